@@ -1,0 +1,16 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+INPUT_PATH = click.Path(exists=True, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+encoding = click.option(
+    "--encoding", default="utf-8", show_default=True, help="The encoding of the input files."
+)
+threads = click.option(
+    "--threads", type=click.IntRange(min=1), help="Threads for kernel work.  [default: all cores]"
+)

@@ -1,0 +1,25 @@
+"""Examples, and the files that hold them."""
+
+from svmtk_bridge.examples.escaping import escape, unescape
+from svmtk_bridge.examples.example import Example, format_info, format_vector
+from svmtk_bridge.examples.file import ExampleFile, read_examples, stream_examples, write_examples
+from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
+from svmtk_bridge.examples.notes import Miss, Notes, StoredSentence
+
+__all__ = [
+    "Dialect",
+    "Example",
+    "ExampleFile",
+    "Miss",
+    "Notes",
+    "StoredSentence",
+    "escape",
+    "format_info",
+    "format_line",
+    "format_vector",
+    "parse_line",
+    "read_examples",
+    "stream_examples",
+    "unescape",
+    "write_examples",
+]

@@ -1,0 +1,26 @@
+"""Reversible percent-escapes for users' text inside an example line."""
+
+import re
+from urllib.parse import quote, unquote
+
+_LABEL_SYNTAX = re.compile(r"[%|#();\s\x00-\x1f\x7f\ufeff]")
+_INFO_SYNTAX = re.compile(r"[%|#\s\x00-\x1f\x7f\ufeff]")
+
+
+def _percent(match: re.Match[str]) -> str:
+    return quote(match[0], safe="")
+
+
+def escape(text: str) -> str:
+    """Text that is safe as a tree label, or as one feature of a relation node's label."""
+    return _LABEL_SYNTAX.sub(_percent, text)
+
+
+def escape_info(text: str) -> str:
+    """Text that is safe as a value in an example's `key=value` list."""
+    return _INFO_SYNTAX.sub(_percent, text)
+
+
+def unescape(text: str) -> str:
+    """The inverse of both escapes."""
+    return unquote(text)

@@ -1,0 +1,51 @@
+"""One example: trees and vectors, a target, and where it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from svmtk_bridge.examples.escaping import escape_info, unescape
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One line of an example file. Trees and vectors are kept as text; the C library reads them.
+
+    >>> Example(trees=("(NP (D a)(N dog))",), vectors=("3:1 17:0.5",), target=1).info
+    {}
+    """
+
+    trees: tuple[str, ...] = ()
+    vectors: tuple[str, ...] = ()
+    target: float = 0.0
+    """-1 for the negative class, 1..K for the others, 0 if unlabelled, or a regression value."""
+    comment: str = ""
+    """The rest of the line. `convert` puts a `key=value` list here; see `info`."""
+    qid: int | None = None
+    cost: float | None = None
+    place: str = field(default="", compare=False)
+    """The file and line, for messages."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.trees, str) or isinstance(self.vectors, str):
+            raise TypeError('trees and vectors are tuples of strings: Example(trees=("(a b)",))')
+
+    @property
+    def info(self) -> dict[str, str]:
+        """The comment's `key=value` pairs: `class`, `doc`, `sent`, and `token` or `arg1` and `arg2`."""
+        pairs = (word.partition("=") for word in self.comment.split())
+        return {key: unescape(value) for key, equals, value in pairs if equals}
+
+
+def format_info(info: Mapping[str, str]) -> str:
+    """The comment whose `Example.info` is `info`."""
+    return " ".join(f"{key}={escape_info(value)}" for key, value in info.items())
+
+
+def format_number(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def format_vector(features: Mapping[int, float]) -> str:
+    """A vector in SVM-light's notation. Indices count from 1."""
+    return " ".join(f"{index}:{format_number(features[index])}" for index in sorted(features))

@@ -1,0 +1,74 @@
+"""Reading and writing whole example files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import overload
+
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples.example import Example
+from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
+from svmtk_bridge.examples.notes import PREFIX, Notes
+from svmtk_bridge.files import StrPath, read_lines, write_text
+
+
+@dataclass(frozen=True, repr=False)
+class ExampleFile(Sequence[Example]):
+    """A sequence of examples, with the recipe, sentences and misses that go with them."""
+
+    examples: Sequence[Example]
+    notes: Notes = field(default_factory=Notes)
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __iter__(self) -> Iterator[Example]:
+        return iter(self.examples)
+
+    @overload
+    def __getitem__(self, index: int) -> Example: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Example]: ...
+    def __getitem__(self, index: int | slice) -> Example | Sequence[Example]:
+        return self.examples[index]
+
+    def __repr__(self) -> str:
+        return f"<ExampleFile of {len(self):,} examples>"
+
+
+def read_entry(
+    line: str, place: str, notes: Notes, *, keep_sentences: bool = True
+) -> Example | None:
+    """The example on a line. A note goes into `notes`; a comment or a blank line is nothing."""
+    line = line.strip(" \t")
+    if line.startswith(PREFIX):
+        notes.read(line, place, keep_sentences=keep_sentences)
+    elif line and not line.startswith("#") and not line.isspace():
+        return parse_line(line, place)
+    return None
+
+
+def stream_examples(
+    path: StrPath, notes: Notes, encoding: str = "utf-8", *, keep_sentences: bool = False
+) -> Iterator[Example]:
+    """The examples one by one. `notes` fills as the file goes by, and is whole only at its end."""
+    empty = True
+    for number, line in read_lines(path, encoding):
+        if example := read_entry(line, f"{path}:{number}", notes, keep_sentences=keep_sentences):
+            empty = False
+            yield example
+    if empty:
+        raise InputError(f"{path}: the file holds no examples")
+
+
+def read_examples(path: StrPath, encoding: str = "utf-8") -> ExampleFile:
+    """Read an example file of either dialect."""
+    notes = Notes()
+    return ExampleFile(list(stream_examples(path, notes, encoding, keep_sentences=True)), notes)
+
+
+def write_examples(path: StrPath, examples: Iterable[Example], dialect: Dialect = "plugin") -> None:
+    """Write examples, and in the plugin dialect an `ExampleFile`'s notes, whole or not at all."""
+    with write_text(path) as stream:
+        if dialect == "plugin" and isinstance(examples, ExampleFile):
+            stream.writelines(f"{line}\n" for line in examples.notes.lines())
+        stream.writelines(f"{format_line(example, dialect)}\n" for example in examples)

@@ -1,0 +1,132 @@
+"""The `#svmtk` lines of an example file. Their order means nothing, so `cat` and `shuf` are safe."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from svmtk_bridge.errors import InputError
+
+PREFIX = "#svmtk "
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSentence:
+    """A sentence behind some examples. `parse` lets the converter apply its recipe again."""
+
+    document: str
+    id: str
+    text: str
+    parse: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """A gold annotation that produced no example, and so counts against recall."""
+
+    document: str
+    id: str
+    class_name: str
+    reason: str
+
+
+@dataclass
+class Notes:
+    """All that an example file says besides its examples."""
+
+    recipe: dict[str, Any] | None = None
+    labels: set[str] = field(default_factory=set)
+    """The dependency labels of the parses."""
+    sentences: dict[tuple[str, str], StoredSentence] = field(default_factory=dict)
+    """By document and sentence id."""
+    misses: list[Miss] = field(default_factory=list)
+
+    def read(self, line: str, place: str, *, keep_sentences: bool = True) -> None:
+        """Take in one line that starts with `PREFIX`."""
+        kind, _, payload = line.removeprefix(PREFIX).strip().partition(" ")
+        if kind == "sentence" and not keep_sentences:
+            return
+        try:
+            value = json.loads(payload)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{place}: this {PREFIX}{kind} line is damaged: {error}") from error
+        match kind, value:
+            case "format", int(version):
+                if version != FORMAT_VERSION:
+                    raise InputError(
+                        f"{place}: the file has format version {version} and this svmtk-bridge "
+                        f"reads version {FORMAT_VERSION}; upgrade svmtk-bridge"
+                    )
+            case "recipe", dict():
+                if self.recipe is not None:
+                    require_same_recipe(self.recipe, value, place, "an earlier line")
+                self.recipe = value
+            case "labels", list() if all(isinstance(label, str) for label in value):
+                self.labels.update(value)
+            case "sentence", {
+                "doc": str(doc),
+                "sent": str(id_),
+                "text": str(text),
+                "parse": str(parse),
+            }:
+                self.sentences[doc, id_] = StoredSentence(doc, id_, text, parse)
+            case "miss", {
+                "doc": str(doc),
+                "id": str(id_),
+                "class": str(name),
+                "reason": str(reason),
+            }:
+                self.misses.append(Miss(doc, id_, name, reason))
+            case _:
+                raise InputError(
+                    f"{place}: this {PREFIX}{kind} line is damaged or of an unknown kind"
+                )
+
+    def lines(self) -> Iterator[str]:
+        """The lines that `read` takes back in."""
+        yield _line("format", FORMAT_VERSION)
+        if self.recipe is not None:
+            yield _line("recipe", self.recipe)
+        if self.labels:
+            yield _line("labels", sorted(self.labels))
+        for miss in self.misses:
+            yield _line(
+                "miss",
+                {
+                    "doc": miss.document,
+                    "id": miss.id,
+                    "class": miss.class_name,
+                    "reason": miss.reason,
+                },
+            )
+        for sentence in self.sentences.values():
+            yield _line(
+                "sentence",
+                {
+                    "doc": sentence.document,
+                    "sent": sentence.id,
+                    "text": sentence.text,
+                    "parse": sentence.parse,
+                },
+            )
+
+
+def _line(kind: str, value: object) -> str:
+    return f"{PREFIX}{kind} {json.dumps(value, ensure_ascii=False)}"
+
+
+def require_same_recipe(
+    expected: dict[str, Any], found: dict[str, Any], place: str, other: str
+) -> None:
+    """Refuse a recipe at `place` that differs from that of `other`, and name the differences."""
+    differences = [
+        f"{key} is {json.dumps(found.get(key))} here and {json.dumps(expected.get(key))} there"
+        for key in sorted(expected.keys() | found.keys())
+        if expected.get(key) != found.get(key)
+    ]
+    if differences:
+        raise InputError(
+            f"{place}: the conversion recipe conflicts with that of {other} "
+            f"({'; '.join(differences)}); convert both with the same options"
+        )
