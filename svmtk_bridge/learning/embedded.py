@@ -1,0 +1,111 @@
+"""The embedded solver: LIBSVM on working sets, over one store of kernel rows.
+
+Problems that share a store advance in step, so that a row is computed once for all of them even
+when it cannot be kept. No choice depends on timing, so the number of threads changes no result.
+"""
+
+import os
+from bisect import bisect_right
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+import numpy as np
+
+from svmtk_bridge import progress
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.kernels import Prepared
+from svmtk_bridge.learning import libsvm
+from svmtk_bridge.learning.problem import Floats, Problem, Solution
+from svmtk_bridge.learning.rows import DEFAULT_MEMORY_GB, GIGABYTE, RowStore
+from svmtk_bridge.learning.working_set import TooManySupportVectorsError, WorkingSet
+
+__all__ = ["DEFAULT_MEMORY_GB", "Problem", "RowStore", "Solution", "solve", "solve_all"]
+
+_BYTES_PER_PROBLEM_AND_EXAMPLE = 64
+_SMALLEST_WORKING_SET = 16
+
+
+def solve(
+    prepared: Prepared,
+    targets: Floats,
+    *,
+    upper_bounds: Floats,
+    epsilon: float | None = None,
+    tolerance: float = 1e-3,
+    memory_gb: float = DEFAULT_MEMORY_GB,
+    threads: int | None = None,
+) -> Solution:
+    """Solve one problem: classification on targets of +1 and -1, or regression if `epsilon` is given.
+
+    Where all targets are equal, the solution is that constant, without support vectors.
+    """
+    problem = Problem(targets, upper_bounds, epsilon=epsilon)
+    store = RowStore(prepared, memory_gb)
+    return solve_all(store, [problem], tolerance=tolerance, threads=threads)[0]
+
+
+def solve_all(
+    store: RowStore,
+    problems: Sequence[Problem],
+    *,
+    tolerance: float = 1e-3,
+    threads: int | None = None,
+) -> list[Solution]:
+    """Solve problems to within `tolerance` of the optimality conditions, on all their examples."""
+    if not 0 < tolerance < np.inf:
+        raise InputError(f"the tolerance is {tolerance}; give a positive number")
+    bookkeeping = _BYTES_PER_PROBLEM_AND_EXAMPLE * len(problems) * len(store)
+    room = store.budget - store.overhead - bookkeeping
+    limit = bisect_right(range(1, len(store) + 1), room, key=libsvm.bytes_needed)
+    try:
+        if limit < min(_SMALLEST_WORKING_SET, len(store)):
+            raise TooManySupportVectorsError(min(_SMALLEST_WORKING_SET, len(store)))
+        sets = [WorkingSet(problem, len(store), tolerance, limit) for problem in problems]
+        number = 0
+        while unsolved := [each for each in sets if not each.optimal]:
+            number += 1
+            largest = max(len(each.members) for each in unsolved)
+            stage = f"Training, round {number}, on {largest:,} of {len(store):,} examples"
+            progress.report(stage, len(sets) - len(unsolved), len(sets) if len(sets) > 1 else None)
+            _run_round(store, unsolved, bookkeeping, threads or os.cpu_count() or 1)
+    except TooManySupportVectorsError as error:
+        needed = store.overhead + bookkeeping + libsvm.bytes_needed(error.args[0])
+        raise InputError(
+            f"a memory budget of {store.budget / GIGABYTE:g} GB is too small: it leaves the "
+            f"embedded solver room for {limit:,} support vectors, and the next step needs about "
+            f"{needed / GIGABYTE:.2f} GB; raise --memory, or use --solver svmlight"
+        ) from None
+    return [each.solution() for each in sets]
+
+
+def _run_round(store: RowStore, sets: list[WorkingSet], bookkeeping: int, threads: int) -> None:
+    needs = [libsvm.bytes_needed(len(each.members)) for each in sets]
+    free = store.leave_free(bookkeeping + sum(sorted(needs)[-2:])) - bookkeeping
+    wanted = np.unique(np.concatenate([each.likely_support for each in sets]))
+    if len(sets) > 1 or threads == 1:
+        store.hold(wanted)
+    running: dict[Future[libsvm.Fit], int] = {}
+    fits = []
+    for each, need in zip(sets, needs, strict=True):
+        while running and (len(running) >= threads or sum(running.values()) + need > free):
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                del running[done]
+        fits.append(_start(store, each))
+        running[fits[-1]] = need
+    store.hold(wanted)  # With one problem, this is work for the cores that LIBSVM leaves idle.
+    changes = [each.accept(*fit.result()) for each, fit in zip(sets, fits, strict=True)]
+    store.hold(np.flatnonzero(np.any(changes, axis=0)))
+    store.add_rows(changes, [each.sums for each in sets])
+    for each in sets:
+        each.advance()
+
+
+def _start(store: RowStore, working_set: WorkingSet) -> Future[libsvm.Fit]:
+    members = working_set.members
+    return libsvm.start(
+        store.gram(members),
+        working_set.targets[members],
+        working_set.upper_bounds[members],
+        working_set.epsilon,
+        working_set.tolerance,
+    )

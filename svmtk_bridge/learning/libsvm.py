@@ -1,0 +1,57 @@
+"""One call of LIBSVM, through scikit-learn, on a thread of its own.
+
+LIBSVM releases the interpreter's lock and cannot be interrupted. On its own thread it leaves the
+caller free to compute kernel rows, and to answer Ctrl-C.
+"""
+
+from concurrent.futures import Future
+from threading import Thread
+
+import numpy as np
+
+from svmtk_bridge.learning.problem import Floats
+
+CACHE_BYTES = 32 * 2**20
+_BYTES_PER_EXAMPLE = 400
+
+Fit = tuple[Floats, float]
+"""The coefficients and the bias."""
+
+
+def bytes_needed(size: int) -> int:
+    """The memory of a call on `size` examples, with its kernel matrix in double precision."""
+    return 8 * size**2 + _BYTES_PER_EXAMPLE * size + min(CACHE_BYTES, 8 * size**2)
+
+
+def start(
+    gram: Floats, targets: Floats, upper_bounds: Floats, epsilon: float | None, tolerance: float
+) -> Future[Fit]:
+    """Begin to solve. The thread is a daemon, so that an interrupted program can end."""
+    future: Future[Fit] = Future()
+    matrices = [gram]  # Popped for the call, so that the matrix is freed before the answer is out.
+
+    def work() -> None:
+        try:
+            future.set_result(_fit(matrices.pop(), targets, upper_bounds, epsilon, tolerance))
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=work, name="libsvm", daemon=True).start()
+    return future
+
+
+def _fit(
+    gram: Floats, targets: Floats, upper_bounds: Floats, epsilon: float | None, tolerance: float
+) -> Fit:
+    from sklearn import config_context
+    from sklearn.svm import SVC, SVR
+
+    settings = {"kernel": "precomputed", "tol": tolerance, "cache_size": CACHE_BYTES / 2**20}
+    machine = (
+        SVC(random_state=0, **settings) if epsilon is None else SVR(epsilon=epsilon, **settings)
+    )
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        machine.fit(gram, targets, sample_weight=upper_bounds)
+    coefficients = np.zeros(len(targets))
+    coefficients[machine.support_] = machine.dual_coef_[0]
+    return coefficients, -float(machine.intercept_[0])
