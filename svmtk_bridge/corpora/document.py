@@ -41,6 +41,7 @@ class Relation:
     second: str
     subtype: str = ""
     implicit: bool = False
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,152 @@
+"""Finds the tokens of a parse in the text that was annotated, without offsets.
+
+Parsers rewrite spaces, quotes, dashes and brackets, and leave out headers, but they keep letters
+and digits. So both sides are cut down to those, their skeleton, and each sentence's skeleton must
+occur whole in the text's, after that of the sentence before. Punctuation is then looked for
+between its neighbours. All of this takes one pass.
+"""
+
+import re
+import unicodedata
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+
+from svmtk_bridge.corpora.conllu import Block
+from svmtk_bridge.errors import InputError
+
+# Escapes stand for punctuation, though they are spelt with letters. A tokeniser may split them.
+_ESCAPE = r"-\s?[LR][RSC]B\s?-|-[lr][rsc]b-|&\s?(?:amp(?:\s?;\s?amp)*|lt|gt|quot|apos)\b"
+_PIECE = re.compile(rf"{_ESCAPE}|([A-Za-z0-9]+|[^\x00-\x7f])")
+_PUNCTUATION_REACH = 1_000
+_EXCERPT = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    """The characters from `start` up to `end` are a sentence's tokens from `first` up to `last`."""
+
+    start: int
+    end: int
+    sentence: int
+    first: int
+    last: int
+
+
+@lru_cache(maxsize=65536)
+def _fold(piece: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", piece).casefold() if c.isalnum())
+
+
+def skeleton(text: str) -> str:
+    """The letters and digits of a text, without case or accents."""
+    return "".join(map(_fold, _PIECE.findall(text)))
+
+
+def _skeleton_offsets(text: str) -> Sequence[int]:
+    offsets = array("q")
+    for match in _PIECE.finditer(text):
+        if piece := match[1]:
+            start, end = match.span()
+            offsets.extend(range(start, end) if piece.isascii() else [start] * len(_fold(piece)))
+    return offsets
+
+
+def _written_tokens(block: Block) -> list[tuple[str, int, int]]:
+    """Each form that the text should have, and its words: "du" is both "de" and "le"."""
+    written = [(token.form, index, index + 1) for index, token in enumerate(block.sentence.tokens)]
+    for token in reversed(block.multiword_tokens):
+        words = "".join(form for form, _, _ in written[token.start : token.end])
+        if skeleton(words) != skeleton(token.form):
+            written[token.start : token.end] = [(token.form, token.start, token.end)]
+    return written
+
+
+def _written_text(block: Block) -> str:
+    return " ".join(form for form, _, _ in _written_tokens(block))
+
+
+def block_skeleton(block: Block) -> str:
+    return skeleton(_written_text(block))
+
+
+def locate(text: str, blocks: Sequence[Block], source: str) -> list[Located]:
+    """Where the tokens are, in order. Rewritten punctuation is left out.
+
+    `source` names the text in the error for a sentence that it does not have.
+    """
+    letters, offsets = skeleton(text), _skeleton_offsets(text)
+    keys = [block_skeleton(block) for block in blocks]
+    starts = []
+    cursor = 0
+    for block, key in zip(blocks, keys, strict=True):
+        start = letters.find(key, cursor)
+        if start < 0:
+            raise _mismatch(text, cursor, block, source)
+        starts.append(start)
+        cursor = start + len(key)
+    _close_gaps(starts, keys, letters)
+    located: list[Located] = []
+    for number, (block, start) in enumerate(zip(blocks, starts, strict=True)):
+        cursor = located[-1].end if located else 0
+        located.extend(_locate_tokens(text, offsets, block, number, start, cursor))
+    return located
+
+
+def _close_gaps(starts: list[int], keys: Sequence[str], letters: str) -> None:
+    """Move a sentence up to the next, if its first match was in a headline that was skipped."""
+    for index in reversed(range(len(starts) - 1)):
+        adjacent = starts[index + 1] - len(keys[index])
+        if adjacent > starts[index] and letters.startswith(keys[index], adjacent):
+            starts[index] = adjacent
+
+
+def _locate_tokens(
+    text: str, offsets: Sequence[int], block: Block, number: int, first_letter: int, cursor: int
+) -> Iterator[Located]:
+    written = _written_tokens(block)
+    own_offsets = _skeleton_offsets(" ".join(form for form, _, _ in written))
+    form_starts = accumulate((len(form) + 1 for form, _, _ in written), initial=0)
+    for (form, first, last), form_start in zip(written, form_starts, strict=False):
+        low = bisect_left(own_offsets, form_start)
+        high = bisect_left(own_offsets, form_start + len(form))
+        letter = first_letter + low
+        if low < high:
+            start, end = offsets[letter], offsets[first_letter + high - 1] + 1
+            whole = start - (own_offsets[low] - form_start)
+            if whole >= cursor and text.startswith(form, whole):
+                start, end = whole, whole + len(form)
+        else:
+            after = max(cursor, offsets[letter - 1] + 1 if letter else 0)
+            before = offsets[letter] if letter < len(offsets) else len(text)
+            start = text.find(form, after, min(before, after + len(form) + _PUNCTUATION_REACH))
+            end = start + len(form)
+        if start >= 0:
+            cursor = end
+            yield Located(start, end, number, first, last)
+
+
+def _mismatch(text: str, cursor: int, block: Block, source: str) -> InputError:
+    """Show both texts from just before the point where they part."""
+    parsed = _written_text(block)
+    letters, key = skeleton(text), skeleton(parsed)
+    shared = bisect_left(
+        range(len(key)), True, key=lambda n: letters.find(key[: n + 1], cursor) < 0
+    )
+    if shared < 12 and not letters.startswith(key[:shared], cursor):
+        shared = 0
+    in_text = letters.find(key[:shared], cursor) + shared
+    return InputError(
+        f"{block.place}: this sentence is not in the text of {source}: the parse has "
+        f"{_excerpt(parsed, shared)!r} where the text has {_excerpt(text, in_text)!r}; "
+        "parse that text again, or count the document and go on with --skip-bad"
+    )
+
+
+def _excerpt(text: str, letter: int) -> str:
+    offsets = _skeleton_offsets(text)
+    middle = offsets[letter] if letter < len(offsets) else len(text)
+    return " ".join(text[max(0, middle - _EXCERPT) : middle + _EXCERPT].split())

@@ -1,0 +1,96 @@
+"""Which files an INPUT stands for, what their documents are called, and the `--only` list."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.files import StrPath, read_lines
+
+CONLLU_SUFFIXES = (".conllu", ".conll")
+_EXTENSIONS = re.compile(
+    r"(?<=.)(?:\.(?:conllu?|txt|tml|xml|sgm|tmx|rdc|apf|ann|json|jsonl)){1,6}$", re.IGNORECASE
+)
+
+
+def bare_name(name: str) -> str:
+    """A file or document name without folders and known extensions. Other dots stay."""
+    last_part = name.replace("\\", "/").rpartition("/")[2]
+    return unicodedata.normalize("NFC", _EXTENSIONS.sub("", last_part))
+
+
+def find_files(inputs: Sequence[StrPath], *suffix_choices: tuple[str, ...]) -> list[Path]:
+    """The named files, and those under the named folders, each once.
+
+    A folder gives its files with the first choice of suffixes that any of them has.
+    """
+    found: dict[Path, Path] = {}
+    for path in map(Path, inputs):
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder")
+        for file in _files_under(path, suffix_choices) if path.is_dir() else [path]:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _files_under(folder: Path, suffix_choices: Sequence[tuple[str, ...]]) -> list[Path]:
+    visible = sorted(_visible_files(folder, set()))
+    for suffixes in suffix_choices:
+        if files := [file for file in visible if file.name.lower().endswith(suffixes)]:
+            return files
+    wanted = " or ".join(suffix for suffixes in suffix_choices for suffix in suffixes)
+    raise InputError(f"{folder}: has no {wanted} files; check --from, or name the files themselves")
+
+
+def _visible_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from _visible_files(path, seen)
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """The file of the same document with another extension, such as the text of annotations."""
+    stem = _EXTENSIONS.sub("", path.name)
+    for name in (path.stem, stem):
+        for spelling in (suffix, suffix.upper(), suffix.title()):
+            if (other := path.with_name(name + spelling)).is_file():
+                return other
+    raise InputError(f"{path}: {stem}{suffix} is not beside it; put both files in one folder")
+
+
+class Selection:
+    """The documents that an `--only` file names, or all of them if there is no such file."""
+
+    def __init__(self, path: StrPath | None, encoding: str) -> None:
+        self._path = path
+        lines = () if path is None else read_lines(path, encoding)
+        names = ((number, line.strip()) for number, line in lines)
+        self._lines = {name: number for number, name in names if name[:1] not in ("", "#")}
+        self._spellings: dict[str, list[str]] = {}
+        for name in self._lines:
+            for spelling in {name, bare_name(name)}:
+                self._spellings.setdefault(spelling, []).append(name)
+        if path is not None and not self._lines:
+            raise InputError(f"{path}: names no documents; write one name a line")
+
+    def takes(self, *names: str) -> bool:
+        """Whether a document that goes by any of these names is wanted."""
+        listed = [line for name in names for line in self._spellings.get(name, ())]
+        for line in listed:
+            self._lines.pop(line, None)
+        return self._path is None or bool(listed)
+
+    def require_all(self, inputs: Iterable[StrPath]) -> None:
+        """Refuse a list with names that no document answered to."""
+        for name, number in self._lines.items():
+            more = f" (nor {len(self._lines) - 1} more of the list)" if len(self._lines) > 1 else ""
+            raise InputError(
+                f"{self._path}:{number}: there is no document {name[:80]!r}{more} in "
+                f"{', '.join(map(str, inputs))[:200]}; correct the name or remove it"
+            )

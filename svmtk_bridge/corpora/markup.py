@@ -1,0 +1,96 @@
+"""XML as a tree whose elements know their lines. No DTD or outside entity is ever opened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.files import StrPath, read_text
+
+MAX_DEPTH = 200
+
+
+@dataclass(slots=True)
+class Element:
+    """Its content, with that of its descendants, is the file's text from `start` up to `end`."""
+
+    tag: str
+    attributes: dict[str, str]
+    place: str
+    start: int
+    end: int = 0
+    children: list["Element"] = field(default_factory=list)
+    comment: str = ""
+
+    def find_all(self, *tags: str) -> Iterator["Element"]:
+        """The descendants with one of these tags, in the order of the file."""
+        for child in self.children:
+            if child.tag in tags:
+                yield child
+            if child.children:
+                yield from child.find_all(*tags)
+
+    def find(self, *tags: str) -> "Element | None":
+        return next(self.find_all(*tags), None)
+
+    def require(self, *names: str) -> str:
+        """The value of an attribute that must be there, under one of these names."""
+        for name in names:
+            if value := self.attributes.get(name, "").strip():
+                return value
+        raise InputError(f"{self.place}: <{self.tag}> has no {names[0]} attribute; add one")
+
+
+def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:
+    """The root element, and all the text between the tags."""
+    source = read_text(path, encoding)
+    markup = source.lstrip()
+    skipped_lines = source.count("\n", 0, len(source) - len(markup))
+    parser = expat.ParserCreate()
+    top = Element("", {}, str(path), 0)
+    open_elements = [top]
+    pieces: list[str] = []
+    length = 0
+
+    def place() -> str:
+        return f"{path}:{parser.CurrentLineNumber + skipped_lines}"
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if len(open_elements) > MAX_DEPTH:
+            raise InputError(f"{place()}: elements nest deeper than the limit of {MAX_DEPTH}")
+        element = Element(tag, attributes, place(), length)
+        open_elements[-1].children.append(element)
+        open_elements.append(element)
+
+    def end(tag: str) -> None:
+        open_elements.pop().end = length
+
+    def characters(piece: str) -> None:
+        nonlocal length
+        pieces.append(piece)
+        length += len(piece)
+
+    def comment(text: str) -> None:
+        open_elements[-1].comment = text
+
+    def entity(name: str, *details: object) -> None:
+        raise InputError(
+            f"{place()}: found the entity {name!r}, but entities and DTDs are never loaded; "
+            "write out the text that it stands for"
+        )
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = characters
+    parser.CommentHandler = comment
+    parser.EntityDeclHandler = entity
+    parser.SkippedEntityHandler = entity
+    try:
+        parser.Parse(markup, True)
+    except expat.ExpatError as error:
+        raise InputError(
+            f"{path}:{error.lineno + skipped_lines}: not well-formed XML at column "
+            f"{error.offset + 1} ({expat.ErrorString(error.code)}); "
+            "check the tags, and that & and < in text are written &amp; and &lt;"
+        ) from error
+    return top.children[0], "".join(pieces)

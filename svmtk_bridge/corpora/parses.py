@@ -1,0 +1,106 @@
+"""Finds each annotated document's sentences among the user's CoNLL-U files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from pathlib import Path
+
+from svmtk_bridge.corpora.alignment import block_skeleton, skeleton
+from svmtk_bridge.corpora.conllu import Block, read_blocks
+from svmtk_bridge.corpora.listing import bare_name
+from svmtk_bridge.corpora.standoff import Standoff, passages
+from svmtk_bridge.errors import InputError
+
+
+class Parses:
+    """Looks for a document by its file's name, then by `# newdoc id`, then by its text."""
+
+    def __init__(self, files: Sequence[Path], encoding: str) -> None:
+        self._files = files
+        self._encoding = encoding
+        self._read: dict[Path, list[Block]] = {}
+        self._files_by_name = defaultdict(list)
+        for file in files:
+            self._files_by_name[bare_name(file.name)].append(file)
+
+    def of(self, standoff: Standoff) -> Sequence[Block]:
+        """The sentences of a document or record; none if it has no parse."""
+        if standoff.is_record:
+            return self._by_text(standoff) or self._stream.numbered(standoff.name)
+        name = bare_name(standoff.name)
+        found: list[Sequence[Block]] = []
+        for file in self._files_by_name.get(name, ()):
+            blocks = self._blocks(file)
+            if blocks and sum(bool(block.newdoc) for block in blocks) <= 1:
+                found.append(blocks)
+        found = found or self._documents.get(name, [])
+        if len(found) > 1:
+            raise InputError(
+                f"{found[1][0].place}: a second parse of {standoff.name}, after the one at "
+                f"{found[0][0].place}; give only one to --parses"
+            )
+        return found[0] if found else self._by_text(standoff)
+
+    def _by_text(self, standoff: Standoff) -> Sequence[Block]:
+        key = "".join(skeleton(standoff.text[start:end]) for start, end in passages(standoff))
+        return self._stream.spelling(key, standoff.name)
+
+    def _blocks(self, file: Path) -> list[Block]:
+        if file not in self._read:
+            self._read[file] = list(read_blocks(file, self._encoding))
+        return self._read[file]
+
+    @cached_property
+    def _documents(self) -> dict[str, list[Sequence[Block]]]:
+        documents: dict[str, list[Sequence[Block]]] = defaultdict(list)
+        for file in self._files:
+            members: list[Block] = []
+            for block in self._blocks(file):
+                if block.newdoc is not None:
+                    members = []
+                    documents[bare_name(block.newdoc)].append(members)
+                members.append(block)
+        return documents
+
+    @cached_property
+    def _stream(self) -> "_Stream":
+        return _Stream([block for file in self._files for block in self._blocks(file)])
+
+
+class _Stream:
+    """All sentences in a row, for parsers that number them in their own way, or split a record."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self._blocks = blocks
+        keys = [block_skeleton(block) for block in blocks]
+        self._letters = "".join(keys)
+        self._starts = [0, *accumulate(map(len, keys))]
+        self._last_at = {start: index for index, start in enumerate(self._starts)}
+        self._by_key = {key: index for index, key in enumerate(keys)}
+        self._by_id = defaultdict(list)
+        for index, block in enumerate(blocks):
+            self._by_id[block.sentence.id].append(index)
+        self._next = 0
+
+    def numbered(self, sentence_id: str) -> list[Block]:
+        return [self._blocks[index] for index in self._by_id.get(sentence_id, ())[:1]]
+
+    def spelling(self, key: str, sentence_id: str) -> list[Block]:
+        """The run of sentences whose skeleton is `key`."""
+        if not key:
+            return []
+        likely = [*self._by_id.get(sentence_id, ()), self._next, self._by_key.get(key, 0)]
+        for first in chain(likely, self._search(key)):
+            start = self._starts[first]
+            if start + len(key) in self._last_at and self._letters.startswith(key, start):
+                self._next = self._last_at[start + len(key)]
+                return self._blocks[first : self._next]
+        return []
+
+    def _search(self, key: str) -> Iterator[int]:
+        for start in (self._starts[self._next], 0):
+            while (start := self._letters.find(key, start)) >= 0:
+                if start in self._last_at:
+                    yield self._last_at[start]
+                start += 1

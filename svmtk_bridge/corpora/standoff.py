@@ -1,0 +1,83 @@
+"""What an annotation file holds before it meets a parse: a text, and spans of its characters."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+
+from svmtk_bridge.corpora.document import Relation, Unplaced
+from svmtk_bridge.errors import InputError
+
+Range = tuple[int, int]
+"""From a start up to an end."""
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """An event or an entity mention: the characters from `start` up to `end`."""
+
+    id: str
+    type: str
+    start: int
+    end: int
+    subtype: str = ""
+    mention_type: str = ""
+    fault: str = ""
+    """Why the offsets cannot be trusted, if they cannot."""
+
+
+@dataclass(frozen=True, slots=True)
+class Standoff:
+    """An annotated document, or one record of a file of sentences."""
+
+    name: str
+    place: str
+    text: str
+    spans: tuple[Span, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    unplaced: tuple[Unplaced, ...] = ()
+    remarks: Mapping[str, int] = field(default_factory=dict)
+    body: tuple[Range, ...] | None = None
+    """The parts of the text that are meant to be parsed, in order; None for all of it."""
+    breaks: tuple[int, ...] = ()
+    """Where the markup ends a sentence, as blank lines do."""
+    is_record: bool = False
+    """Whether the text is one sentence by definition."""
+    words: tuple[Range, ...] = ()
+    """The tokens, where the corpus gives them."""
+
+
+def refuse(place: str, problem: str, skip_bad: bool) -> None:
+    """Stop at a faulty annotation, unless the user wants it counted."""
+    if not skip_bad:
+        raise InputError(f"{place}: {problem}; correct it, or count it and go on with --skip-bad")
+
+
+def same_but_for_spaces(first: str, second: str) -> bool:
+    return "".join(first.split()) == "".join(second.split())
+
+
+def outside_spans(offsets: Sequence[int], spans: Sequence[Span]) -> list[int]:
+    """The offsets at which the text can be cut without cutting a span."""
+    ranges = sorted((span.start, span.end) for span in spans if not span.fault)
+    starts = [start for start, _ in ranges]
+    reach = [0, *accumulate((end for _, end in ranges), max)]
+    return [offset for offset in offsets if reach[bisect_left(starts, offset)] <= offset]
+
+
+def passages(standoff: Standoff) -> Iterator[Range]:
+    """The stretches to be parsed, such as paragraphs: no sentence runs from one into the next."""
+    text = standoff.text
+    if standoff.is_record:
+        yield 0, len(text)
+        return
+    blank_lines = (match.start() for match in _BLANK_LINE.finditer(text))
+    cuts = outside_spans(sorted({*standoff.breaks, *blank_lines}), standoff.spans)
+    for first, last in [(0, len(text))] if standoff.body is None else standoff.body:
+        inner = cuts[bisect_left(cuts, first) : bisect_left(cuts, last)]
+        for start, end in pairwise([first, *inner, last]):
+            if text[start:end].strip():
+                yield start, end
