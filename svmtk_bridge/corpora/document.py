@@ -1,4 +1,4 @@
-"""What every reader produces: parsed sentences, with the gold annotations placed on their tokens."""
+"""What every reader produces: parsed sentences, with the gold annotations on their tokens."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -9,7 +9,7 @@ from pathlib import Path
 from svmtk_bridge.corpora.alignment import block_skeleton, skeleton
 from svmtk_bridge.corpora.conllu import Block, read_blocks
 from svmtk_bridge.corpora.listing import bare_name
-from svmtk_bridge.corpora.standoff import Standoff, passages
+from svmtk_bridge.corpora.standoff import Standoff, paragraphs
 from svmtk_bridge.errors import InputError
 
 
@@ -43,7 +43,7 @@ class Parses:
         return found[0] if found else self._by_text(standoff)
 
     def _by_text(self, standoff: Standoff) -> Sequence[Block]:
-        key = "".join(skeleton(standoff.text[start:end]) for start, end in passages(standoff))
+        key = "".join(skeleton(standoff.text[start:end]) for start, end in paragraphs(standoff))
         return self._stream.spelling(key, standoff.name)
 
     def _blocks(self, file: Path) -> list[Block]:

@@ -9,7 +9,7 @@ from itertools import groupby
 from svmtk_bridge.corpora.alignment import Located, locate, skeleton
 from svmtk_bridge.corpora.conllu import Block
 from svmtk_bridge.corpora.document import Document, Mention, Relation, Unplaced
-from svmtk_bridge.corpora.standoff import Span, Standoff, passages
+from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
 from svmtk_bridge.corpora.treebank import sentences_of
 
 
@@ -27,7 +27,7 @@ def place(standoff: Standoff, blocks: Sequence[Block], task: str) -> Document:
             mentions[tokens[0].sentence].append(mention)
         else:
             reasons[span.id] = span.fault or _reason_without_tokens(span, standoff)
-    for start, end in passages(standoff):
+    for start, end in paragraphs(standoff):
         if not _touching(located, start, end) and skeleton(standoff.text[start:end]):
             remarks["paragraphs that the parse leaves out"] += 1
     sentences = tuple(

@@ -12,7 +12,7 @@ from svmtk_bridge.corpora.formats import Format, format_named
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES, Selection, bare_name, find_files
 from svmtk_bridge.corpora.parses import Parses
 from svmtk_bridge.corpora.placing import place, without_parse
-from svmtk_bridge.corpora.standoff import Standoff, passages
+from svmtk_bridge.corpora.standoff import Standoff, paragraphs
 from svmtk_bridge.corpora.treebank import read_treebank, with_labels
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath
@@ -31,7 +31,7 @@ def read_corpus(
     """Read annotated files or folders, and put the annotations on the tokens of their parses.
 
     `only` is a file of document names. `target` is the MISC key with the labels of CoNLL-U input.
-    With `skip_bad`, faulty annotations and documents are counted, where they would raise InputError.
+    With `skip_bad`, faulty annotations and documents are counted, and raise no InputError.
     """
     row = format_named(format)
     inputs, parses = as_paths(inputs), as_paths(parses)
@@ -82,7 +82,7 @@ def read_standoffs(
                 standoffs[standoff.name] = standoff
     selection.require_all(inputs)
     if not standoffs:
-        raise _nothing_in(inputs)
+        raise nothing_in(inputs)
     return list(standoffs.values())
 
 
@@ -99,7 +99,7 @@ def _read_file(row: Format, file: Path, encoding: str, skip_bad: bool) -> Iterat
 
 
 def _align(standoff: Standoff, parses: Parses, task: str, skip_bad: bool) -> Document:
-    if not any(standoff.text[start:end].strip() for start, end in passages(standoff)):
+    if not any(standoff.text[start:end].strip() for start, end in paragraphs(standoff)):
         return place(standoff, (), task)
     blocks = parses.of(standoff)
     if not blocks:
@@ -131,12 +131,12 @@ def _read_treebanks(
                 documents.append(document)
     selection.require_all(inputs)
     if not documents:
-        raise InputError(problems[0]) if problems else _nothing_in(inputs)
+        raise InputError(problems[0]) if problems else nothing_in(inputs)
     if problems:
         remark = f"faults in sentences that were skipped (the first is {problems[0]})"
         documents[0] = replace(documents[0], remarks={remark: len(problems)})
     return documents
 
 
-def _nothing_in(inputs: Sequence[StrPath]) -> InputError:
+def nothing_in(inputs: Sequence[StrPath]) -> InputError:
     return InputError(f"{', '.join(map(str, inputs)) or 'the input'}: found nothing to read")

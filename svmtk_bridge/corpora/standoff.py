@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -27,6 +27,13 @@ class Span:
     mention_type: str = ""
     fault: str = ""
     """Why the offsets cannot be trusted, if they cannot."""
+    extent: Range | None = None
+    """The whole phrase, where the span is only its head."""
+
+    @property
+    def whole(self) -> Range:
+        start, end = self.extent or (self.start, self.end)
+        return min(start, self.start), max(end, self.end)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +55,8 @@ class Standoff:
     """Whether the text is one sentence by definition."""
     words: tuple[Range, ...] = ()
     """The tokens, where the corpus gives them."""
+    escaped: bool = False
+    """Whether the text spells & as `&amp;`, and so on, because the offsets count it that way."""
 
 
 def refuse(place: str, problem: str, skip_bad: bool) -> None:
@@ -60,22 +69,23 @@ def same_but_for_spaces(first: str, second: str) -> bool:
     return "".join(first.split()) == "".join(second.split())
 
 
-def outside_spans(offsets: Sequence[int], spans: Sequence[Span]) -> list[int]:
-    """The offsets at which the text can be cut without cutting a span."""
-    ranges = sorted((span.start, span.end) for span in spans if not span.fault)
-    starts = [start for start, _ in ranges]
-    reach = [0, *accumulate((end for _, end in ranges), max)]
+def outside(offsets: Iterable[int], ranges: Iterable[Range]) -> list[int]:
+    """The offsets at which a text can be cut without cutting any of the ranges."""
+    ordered = sorted(ranges)
+    starts = [start for start, _ in ordered]
+    reach = [0, *accumulate((end for _, end in ordered), max)]
     return [offset for offset in offsets if reach[bisect_left(starts, offset)] <= offset]
 
 
-def passages(standoff: Standoff) -> Iterator[Range]:
-    """The stretches to be parsed, such as paragraphs: no sentence runs from one into the next."""
+def paragraphs(standoff: Standoff) -> Iterator[Range]:
+    """The stretches to be parsed: no sentence runs from one into the next."""
     text = standoff.text
     if standoff.is_record:
         yield 0, len(text)
         return
     blank_lines = (match.start() for match in _BLANK_LINE.finditer(text))
-    cuts = outside_spans(sorted({*standoff.breaks, *blank_lines}), standoff.spans)
+    mentions = (span.whole for span in standoff.spans if not span.fault)
+    cuts = outside(sorted({*standoff.breaks, *blank_lines}), mentions)
     for first, last in [(0, len(text))] if standoff.body is None else standoff.body:
         inner = cuts[bisect_left(cuts, first) : bisect_left(cuts, last)]
         for start, end in pairwise([first, *inner, last]):

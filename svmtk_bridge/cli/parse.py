@@ -1,0 +1,58 @@
+"""`svmtk-bridge parse`."""
+
+from pathlib import Path
+
+import click
+
+from svmtk_bridge import progress
+from svmtk_bridge.cli import options
+from svmtk_bridge.corpora import FORMATS, parse_corpus
+
+
+@click.command("parse")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT_PATH)
+@click.option(
+    "--from",
+    "format",
+    type=click.Choice(["text", *FORMATS]),
+    default="text",
+    show_default=True,
+    help="The format of the input.",
+)
+@click.option("-o", "--output", required=True, type=options.OUTPUT_FILE, help="The file to write.")
+@click.option("--model", metavar="NAME|DIR", help="The spaCy model, such as en_core_web_md.")
+@click.option("--text-only", is_flag=True, help="Write the bare text, for another parser.")
+@click.option("--only", type=options.INPUT_FILE, help="A file with the names of the documents.")
+@click.option("--sentence-per-line", is_flag=True, help="Each line of plain text is a sentence.")
+@click.option("--skip-bad", is_flag=True, help="Go on past faulty annotations and documents.")
+@options.encoding
+def command(
+    inputs: tuple[Path, ...],
+    format: str,
+    output: Path,
+    model: str | None,
+    text_only: bool,
+    only: Path | None,
+    sentence_per_line: bool,
+    skip_bad: bool,
+    encoding: str,
+) -> None:
+    """Parse text or a corpus to CoNLL-U with spaCy.
+
+    An INPUT is a file or a folder. Give the output to `convert --parses`.
+    """
+    if text_only == bool(model):
+        raise click.UsageError("give either --model (such as en_core_web_md) or --text-only")
+    with progress.shown():
+        count = parse_corpus(
+            format,
+            inputs,
+            output,
+            model=model or None,
+            only=only,
+            sentence_per_line=sentence_per_line,
+            encoding=encoding,
+            skip_bad=skip_bad,
+        )
+    unit = "paragraph" if text_only else "sentence"
+    click.echo(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {output}", err=True)
