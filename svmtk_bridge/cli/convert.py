@@ -1,0 +1,108 @@
+"""`svmtk-bridge convert`."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from svmtk_bridge import progress
+from svmtk_bridge.cli import options
+from svmtk_bridge.conversion import Recipe, read_word_classes, write_converted
+from svmtk_bridge.conversion.recipe import CHOICES
+from svmtk_bridge.corpora import FORMATS, read_corpus
+from svmtk_bridge.examples import Dialect
+
+
+def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    """Names between commas, from any number of uses of an option. `none` is the empty list."""
+    names = [name.strip() for value in values for name in value.split(",") if name.strip()]
+    return None if not values else [] if names == ["none"] else names
+
+
+def _list_option(*declarations: str, help: str) -> Any:
+    return click.option(
+        *declarations, metavar="NAME,...", multiple=True, callback=_names, help=help
+    )
+
+
+def _choice_option(key: str, help: str) -> Any:
+    return click.option(f"--{key}", type=click.Choice(CHOICES[key]), help=help)
+
+
+@click.command("convert")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT_PATH)
+@click.option(
+    "--from",
+    "corpus_format",
+    required=True,
+    type=click.Choice(list(FORMATS)),
+    help="The format of the annotations.",
+)
+@click.option("-o", "--output", required=True, type=options.OUTPUT_FILE, help="The example file.")
+@click.option(
+    "--parses", multiple=True, type=options.INPUT_PATH, help="A CoNLL-U file, or a folder of them."
+)
+@click.option("--only", type=options.INPUT_FILE, help="A file of the document names to convert.")
+@click.option("--skip-bad", is_flag=True, help="Count annotations that do not fit, and go on.")
+@options.encoding
+@click.option(
+    "--dialect",
+    type=click.Choice(get_args(Dialect)),
+    default="plugin",
+    show_default=True,
+    help="plugin for stock SVM-light, tk for SVM-light-TK.",
+)
+@click.option("--target", metavar="KEY", help="Take token labels from this key of the MISC column.")
+@_choice_option("classes", "What a class is.  [default: binary for events, otherwise types]")
+@click.option("--positive", metavar="CLASS", help="Make this class +1 and all others -1.")
+@click.option(
+    "--negative", metavar="CLASS", help="The label that means no class, such as O.  [default: none]"
+)
+@_choice_option("tree", "For relations: features for path-dtk (the default), or roles for ptk.")
+@_choice_option("mark", "How to mark the target.  [default: parent]")
+@_choice_option("prune", "What to keep.  [default: ancestors-children; for a pair, modifiers]")
+@_list_option(
+    "--decorate",
+    help="Features below each word: pos, surface, lemma, semantic, parse (the default is these "
+    "five), role, misc:KEY, or none. A features tree has none by default.",
+)
+@_list_option("--operations", help="Your own operations, from an installed package.")
+@click.option("--directed/--undirected", default=None, help="A class per direction.  [default: on]")
+@click.option(
+    "--implicit/--no-implicit", default=None, help="Keep implicit relations.  [default: on]"
+)
+@_list_option("--mention-types", help="Pair only these mentions; NAM is named-named.")
+@_list_option("--wordnet", help="Add WordNet's hypernym, supersense, or both.")
+@click.option("--word-classes", "table", type=options.INPUT_FILE, help="Add classes from a table.")
+def command(
+    inputs: tuple[Path, ...],
+    corpus_format: str,
+    output: Path,
+    parses: tuple[Path, ...],
+    only: Path | None,
+    skip_bad: bool,
+    encoding: str,
+    dialect: Dialect,
+    table: Path | None,
+    **choices: Any,
+) -> None:
+    """Turn annotations and parses into an example file. An INPUT is a file or a folder."""
+    if output.exists() and any(p and output.samefile(p) for p in (*inputs, *parses, only, table)):
+        raise click.BadParameter(f"{output} is one of the inputs", param_hint="-o")
+    word_classes = read_word_classes(table, encoding) if table else None
+    choices["word_classes"] = word_classes.checksum if word_classes else None
+    recipe = Recipe.for_format(corpus_format, **{k: v for k, v in choices.items() if v is not None})
+    with progress.shown():
+        documents = read_corpus(
+            corpus_format,
+            inputs,
+            parses=parses,
+            only=only,
+            target=recipe.target,
+            encoding=encoding,
+            skip_bad=skip_bad,
+        )
+        summary = write_converted(output, documents, recipe, word_classes, dialect)
+    click.echo("\n".join(summary.lines()), err=True)
+    for warning in summary.warnings():
+        click.echo(f"Note: {warning}", err=True)

@@ -1,0 +1,163 @@
+"""Documents in, examples out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from svmtk_bridge import progress
+from svmtk_bridge.conversion import limits
+from svmtk_bridge.conversion.candidates import candidates, gold
+from svmtk_bridge.conversion.encoders import encoder, without_answers
+from svmtk_bridge.conversion.hashing import Features, hashed_vectors
+from svmtk_bridge.conversion.recipe import WORD_CLASS, Recipe
+from svmtk_bridge.conversion.stored import store
+from svmtk_bridge.corpora.document import Document, Sentence
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example, ExampleFile, Notes, format_info
+from svmtk_bridge.trees.knowledge import Source, look_up
+from svmtk_bridge.trees.registry import find_operation
+from svmtk_bridge.trees.word_classes import WordClasses
+from svmtk_bridge.trees.wordnet import wordnet_source
+
+_BATCH = 2000
+
+
+@dataclass(frozen=True, repr=False)
+class Batch(ExampleFile):
+    """The examples of some sentences of one document, and their flat features by name."""
+
+    features: Sequence[Features] = ()
+
+
+class Converter:
+    """Applies a recipe to one document after another, in memory that does not grow.
+
+    Positive classes are numbered from 1: those in `classes` first, then the others as they occur.
+    """
+
+    def __init__(
+        self, recipe: Recipe, word_classes: WordClasses | None = None, classes: Iterable[str] = ()
+    ) -> None:
+        self.recipe = recipe
+        self._numbers = {name: number for number, name in enumerate(classes, 1)}
+        self._sources = _sources(recipe, word_classes)
+        for name in recipe.operations:
+            find_operation(name)
+
+    def batches(self, document: Document, *, labelled: bool = True) -> Iterator[Batch]:
+        """The document's examples, in at least one batch of whole sentences.
+
+        Without `labelled`, every target is 0 and no example has a class.
+        """
+        limits.check_document(document, self.recipe)
+        found = gold(document, self.recipe) if labelled else None
+        notes = Notes(self.recipe.to_dict(), misses=found.misses if found else [])
+        rows: list[tuple[str, int, str]] = []
+        features: list[Features] = []
+        for number, given in enumerate(document.sentences):
+            notes.labels.update(token.deprel for token in given.tokens if token.deprel)
+            if not (chosen := candidates(given, self.recipe)):
+                continue
+            if len(rows) >= _BATCH:
+                yield _batch(rows, features, notes)
+                rows, features, notes = [], [], Notes(notes.recipe, set(notes.labels))
+            sentence = self._prepared(given)
+            notes.sentences[document.name, sentence.id] = store(document.name, sentence)
+            encode = encoder(sentence, self.recipe)
+            place = format_info({"doc": document.name, "sent": sentence.id})
+            for candidate in chosen:
+                encoded = encode(candidate)
+                tree = str(encoded.tree)
+                limits.check_tree(tree, document.name, sentence.id)
+                target, comment = 0, f"{place} {format_info(encoded.info)}"
+                if found:
+                    target, name = self._class(found.classes.get((number, candidate)))
+                    comment = f"{format_info({'class': name})} {comment}"
+                rows.append((tree, target, comment))
+                features.append(encoded.features)
+        yield _batch(rows, features, notes)
+
+    def _prepared(self, sentence: Sentence) -> Sentence:
+        return look_up(without_answers(sentence, self.recipe), self._sources)
+
+    def _class(self, name: str | None) -> tuple[int, str]:
+        if name is None:
+            return -1, self.recipe.negative
+        return self._numbers.setdefault(name, len(self._numbers) + 1), name
+
+
+def _batch(rows: list[tuple[str, int, str]], features: list[Features], notes: Notes) -> Batch:
+    examples = [
+        Example((tree,), (vector,), target, comment)
+        for (tree, target, comment), vector in zip(rows, hashed_vectors(features), strict=True)
+    ]
+    return Batch(examples, notes, features)
+
+
+def _sources(recipe: Recipe, table: WordClasses | None) -> dict[str, Source]:
+    if table is None and recipe.word_classes is not None:
+        raise InputError(
+            f"the recipe uses a table of word classes ({recipe.word_classes}); "
+            f"name its file with --word-classes"
+        )
+    if table is not None and table.checksum != recipe.word_classes:
+        raise InputError(
+            f"this table of word classes is {table.checksum}, and the recipe was made with "
+            f"{recipe.word_classes or 'none'}; use the table that the recipe was made with"
+        )
+    sources = {name: wordnet_source(name) for name in recipe.wordnet}
+    return sources | ({WORD_CLASS: table.of} if table else {})
+
+
+def corpus_batches(
+    documents: Sequence[Document],
+    recipe: Recipe,
+    word_classes: WordClasses | None = None,
+    *,
+    labelled: bool = True,
+) -> Iterator[Batch]:
+    """Check a whole corpus, then convert it with its classes numbered in alphabetical order."""
+    classes: set[str] = set()
+    for document in documents:
+        limits.check_document(document, recipe)
+        classes.update(gold(document, recipe).classes.values() if labelled else ())
+    limits.check_names(documents)
+    return _reported(Converter(recipe, word_classes, sorted(classes)), documents, labelled)
+
+
+def _reported(
+    converter: Converter, documents: Sequence[Document], labelled: bool
+) -> Iterator[Batch]:
+    done, total = 0, sum(len(document.sentences) for document in documents)
+    for document in documents:
+        within = done
+        for batch in converter.batches(document, labelled=labelled):
+            within += len(batch.notes.sentences)
+            progress.report("Converting", within, total)
+            yield batch
+        done += len(document.sentences)
+
+
+def convert(
+    documents: Iterable[Document],
+    recipe: Recipe,
+    word_classes: WordClasses | None = None,
+    *,
+    labelled: bool = True,
+) -> ExampleFile:
+    """One example for each candidate of the documents, with the recipe, sentences and misses."""
+    examples: list[Example] = []
+    notes = Notes(recipe.to_dict())
+    for batch in corpus_batches(list(documents), recipe, word_classes, labelled=labelled):
+        examples += batch.examples
+        notes.labels |= batch.notes.labels
+        notes.sentences |= batch.notes.sentences
+        notes.misses += batch.notes.misses
+    return ExampleFile(examples, notes)
+
+
+def named_features(
+    documents: Iterable[Document], recipe: Recipe, word_classes: WordClasses | None = None
+) -> list[Features]:
+    """The flat features before hashing, for each example of `convert` in its order."""
+    batches = corpus_batches(list(documents), recipe, word_classes, labelled=False)
+    return [features for batch in batches for features in batch.features]

@@ -1,0 +1,36 @@
+"""From named flat features to SVM-light's indices, with no vocabulary to keep in step."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+Features = Mapping[str, float]
+
+DIMENSIONS = 1 << 22
+
+
+def _matrix(rows: Sequence[Features]) -> Any:
+    from sklearn.feature_extraction import FeatureHasher
+
+    return FeatureHasher(DIMENSIONS, input_type="dict", alternate_sign=False).transform(rows)
+
+
+def hashed_vectors(rows: Sequence[Features]) -> list[str]:
+    """Each row in SVM-light's notation. The values of names that collide add up."""
+    if not rows:
+        return []
+    matrix = _matrix(rows)
+    values = matrix.data.tolist()
+    ending = {value: f":{value:g}" for value in set(values)}
+    indices = (matrix.indices + 1).tolist()
+    items = [f"{index}{ending[value]}" for index, value in zip(indices, values, strict=True)]
+    return [" ".join(items[start:end]) for start, end in pairwise(matrix.indptr.tolist())]
+
+
+def names_by_index(features: Features) -> dict[int, list[str]]:
+    """The names behind each index of one vector."""
+    indices = (_matrix([{name: 1} for name in features]).indices + 1).tolist()
+    names: dict[int, list[str]] = {}
+    for index, name in sorted(zip(indices, features, strict=True)):
+        names.setdefault(index, []).append(name)
+    return names

@@ -1,0 +1,77 @@
+"""A sentence as one string, for `StoredSentence.parse`.
+
+Spaces part the tokens, and ` # ` comes before the mentions. `|` parts the fields of each, and `;`
+the items of FEATS and MISC. Text is percent-escaped.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from svmtk_bridge.corpora.document import Mention, Sentence, Token
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples.escaping import escape, unescape
+from svmtk_bridge.examples.notes import StoredSentence
+from svmtk_bridge.trees import words
+
+_escape = lru_cache(maxsize=1 << 16)(escape)
+
+
+def store(document: str, sentence: Sentence) -> StoredSentence:
+    parse = " ".join(map(_token_text, sentence.tokens))
+    if sentence.mentions:
+        parse += " # " + " ".join(map(_mention_text, sentence.mentions))
+    return StoredSentence(document, sentence.id, sentence.text, parse)
+
+
+def _token_text(token: Token) -> str:
+    plain = "|".join(map(_escape, (token.form, token.lemma, token.upos, token.xpos, token.deprel)))
+    head = 0 if token.head is None else token.head + 1
+    return f"{plain}|{head}|{_items_text(token.feats)}|{_items_text(token.misc)}"
+
+
+def _items_text(items: Mapping[str, str]) -> str:
+    return ";".join([_escape(f"{key}={value}") for key, value in items.items()])
+
+
+def _mention_text(mention: Mention) -> str:
+    plain = (mention.id, mention.type, mention.subtype, mention.mention_type)
+    return f"{'|'.join(map(_escape, plain))}|{mention.start}|{mention.end}"
+
+
+def restore(stored: StoredSentence) -> Sentence:
+    """The inverse of `store`."""
+    token_texts, _, mention_texts = stored.parse.partition(" # ")
+    try:
+        tokens = tuple(map(_token, token_texts.split(" ")))
+        mentions = tuple(map(_mention, mention_texts.split()))
+        heads = [token.head for token in tokens]
+        sound = (
+            all(head is None or 0 <= head < len(tokens) for head in heads)
+            and len(words.top_down(heads)) == len(tokens)
+            and all(0 <= each.start < each.end <= len(tokens) for each in mentions)
+        )
+    except ValueError:
+        sound = False
+    if not sound:
+        raise InputError(
+            f"{stored.document}, sentence {stored.id}: the stored parse is missing or damaged; "
+            f"convert the corpus again"
+        )
+    return Sentence(stored.id, stored.text, tokens, mentions)
+
+
+def _token(text: str) -> Token:
+    *plain, head, feats, misc = text.split("|")
+    form, lemma, upos, xpos, deprel = map(unescape, plain)
+    parent = int(head) - 1 if int(head) else None
+    return Token(form, lemma, upos, xpos, _items(feats), parent, deprel, _items(misc))
+
+
+def _items(text: str) -> dict[str, str]:
+    pairs = (unescape(item).partition("=") for item in text.split(";") if item)
+    return {key: value for key, _, value in pairs}
+
+
+def _mention(text: str) -> Mention:
+    id_, type_, subtype, mention_type, start, end = map(unescape, text.split("|"))
+    return Mention(id_, type_, int(start), int(end), subtype, mention_type)

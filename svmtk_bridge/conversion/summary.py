@@ -1,0 +1,86 @@
+"""The counts and reasons that a user should see after a conversion."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from svmtk_bridge.conversion.candidates import candidates, gold
+from svmtk_bridge.conversion.recipe import Recipe
+from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.trees.decorations import MISC
+
+
+@dataclass
+class Summary:
+    """Each annotation is a positive example, a miss, or left out."""
+
+    recipe: Recipe
+    documents: int = 0
+    sentences: int = 0
+    examples: int = 0
+    positives: Counter[str] = field(default_factory=Counter)
+    """By class."""
+    misses: Counter[str] = field(default_factory=Counter)
+    """By reason. These count against recall."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """By reason. The recipe does not ask for these."""
+    remarks: Counter[str] = field(default_factory=Counter)
+    """What the reader counted."""
+    absent_keys: list[str] = field(default_factory=list)
+    """MISC keys that the recipe decorates with, and that no word has."""
+
+    def lines(self) -> Iterator[str]:
+        yield (
+            f"{_count(self.examples, 'example')} from {_count(self.sentences, 'sentence')} "
+            f"in {_count(self.documents, 'document')}"
+        )
+        yield _row(self.examples - self.positives.total(), f"{self.recipe.negative} (-1)")
+        for number, name in enumerate(sorted(self.positives), 1):
+            yield _row(self.positives[name], f"{name} (+{number})")
+        for heading, counts in (
+            ("Annotations without an example, which count as misses:", self.misses),
+            ("Annotations that the recipe does not ask for:", self.left_out),
+            ("Also:", self.remarks),
+        ):
+            if counts:
+                yield heading
+                yield from (_row(count, reason) for reason, count in counts.most_common())
+
+    def warnings(self) -> Iterator[str]:
+        if not self.positives:
+            asked = f" (the class {self.recipe.positive!r} does not occur)"
+            yield f"no example is positive{asked if self.recipe.positive else ''}."
+        if len(self.positives) > 1:
+            yield (
+                f"there are {len(self.positives)} positive classes. `svmtk-bridge train` tells "
+                f"them apart, but svm_learn takes them as one; for it, choose one with --positive."
+            )
+        for key in self.absent_keys:
+            yield f"no word has the MISC key {key!r}, so that decoration adds nothing."
+
+
+def _count(number: int, unit: str) -> str:
+    return f"{number:,} {unit}{'' if number == 1 else 's'}"
+
+
+def _row(count: int, text: str) -> str:
+    return f"{count:>10,}  {text}"
+
+
+def summarise(documents: Sequence[Document], recipe: Recipe) -> Summary:
+    """What `convert` makes of these documents. It builds no tree, so it is quick."""
+    summary = Summary(recipe, len(documents))
+    for document in documents:
+        found = gold(document, recipe)
+        summary.sentences += len(document.sentences)
+        summary.examples += sum(len(candidates(each, recipe)) for each in document.sentences)
+        summary.positives.update(found.classes.values())
+        summary.misses.update(miss.reason for miss in found.misses)
+        summary.left_out += found.left_out
+        summary.remarks += Counter(document.remarks)
+    for name in recipe.decorate or ():
+        tokens = (t for each in documents for sentence in each.sentences for t in sentence.tokens)
+        key = name.removeprefix(MISC)
+        if name.startswith(MISC) and not any(key in token.misc for token in tokens):
+            summary.absent_keys.append(key)
+    return summary

@@ -1,0 +1,147 @@
+"""The tree engineering of Patwardhan et al. (2012), for one target or for a pair.
+
+Each operation takes a tree and returns one, and they compose in any order.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Literal, get_args
+
+from svmtk_bridge.corpora.document import Sentence
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.trees import words
+from svmtk_bridge.trees.decorations import Decoration, decoration
+from svmtk_bridge.trees.reshaping import is_merged
+from svmtk_bridge.trees.tree import Node, Tree
+
+Marking = Literal["parent", "child", "relabel", "none"]
+Pruning = Literal["ancestors-children", "ancestors", "modifiers", "path", "clause", "none"]
+
+ARTIFICIAL_ROOT = "-root-"
+
+_leaf = lru_cache(maxsize=1 << 16)(Node)
+
+
+def grow(sentence: Sentence, node_of: Callable[[int, tuple[Node, ...]], Node], top: Node) -> Tree:
+    """The parse as a tree of `node_of(index, children)`. Several roots hang below `top`.
+
+    Merged words are left out, and so is punctuation that neither heads a word nor is a mention.
+    """
+    tokens = sentence.tokens
+    heads = [token.head for token in tokens]
+    below = words.dependents(heads)
+    mentioned = {mention.start for mention in sentence.mentions if mention.end == mention.start + 1}
+    nodes: dict[int, Node] = {}
+    for index in reversed(words.top_down(heads)):
+        children = tuple([nodes.pop(child) for child in below[index] if child in nodes])
+        token = tokens[index]
+        if children or index in mentioned or not (words.is_punctuation(token) or is_merged(token)):
+            nodes[index] = node_of(index, children)
+    roots = tuple(nodes[index] for index in sorted(nodes))
+    return Tree(roots[0] if len(roots) == 1 else top.with_children(roots), sentence)
+
+
+def dependency_tree(sentence: Sentence) -> Tree:
+    """The parse without punctuation, with each word labelled by its syntactic role."""
+
+    def node_of(index: int, children: tuple[Node, ...]) -> Node:
+        return Node(words.role_label(sentence.tokens[index]), children, "word", index)
+
+    return grow(sentence, node_of, Node(ARTIFICIAL_ROOT, kind="word"))
+
+
+def decorate(tree: Tree, features: Iterable[str | Decoration]) -> Tree:
+    """Give each word a leaf for each of its features, ahead of its dependents.
+
+    A feature is a name such as `lemma` or `misc:KEY`, or a function from a token to labels.
+    """
+    sources = [decoration(each) if isinstance(each, str) else each for each in features]
+
+    def change(node: Node) -> Node:
+        if node.kind != "word" or node.token is None:
+            return node
+        token = tree.sentence.tokens[node.token]
+        leaves = [_leaf(label) for source in sources for label in source(token)]
+        return node.with_children((*leaves, *node.children))
+
+    return tree.rewrite(change, lambda node: node.words)
+
+
+def mark(tree: Tree, how: Marking = "parent") -> Tree:
+    """Point out the target as `-target-`, or a pair as `-arg1-` and `-arg2-`."""
+    _require(how, get_args(Marking), "marking")
+    if how == "none":
+        return tree
+    labels = ["-target-"] if len(tree.targets) == 1 else ["-arg1-", "-arg2-"]
+    if len(tree.targets) != len(labels):
+        raise InputError("marking needs one target or two; choose them with tree.aim(index)")
+    if len(set(tree.targets)) < len(labels):
+        labels = ["-arg12-"]
+    for target, label in zip(tree.targets, labels, strict=False):
+        tree = tree.replace_word(target, partial(_marked, label, how))
+    return tree
+
+
+def _marked(label: str, how: Marking, node: Node) -> Node:
+    if how == "parent":
+        return Node(label, (node,), "marker", node.token)
+    if how == "child":
+        return node.with_children((Node(label, (), "marker", node.token), *node.children))
+    return Node(label, node.children, "word", node.token)
+
+
+def prune(tree: Tree, how: Pruning = "ancestors-children") -> Tree:
+    """Cut the tree down to the target's context. A pair always keeps the path between the two."""
+    _require(how, get_args(Pruning), "pruning")
+    if how == "none":
+        return tree
+    above, branches = tree.paths()
+    keep = _bits([*above, *(node for branch in branches for node in branch)])
+    top = 0 if how.startswith("ancestors") else len(above) - 1
+    if how in ("ancestors-children", "modifiers"):
+        for branch in branches:
+            keep |= _bits((branch or above)[-1].children)
+    elif how == "clause":
+        while top and not _starts_clause(tree, above[top]):
+            top -= 1
+        inside = [above[top]]
+        for node in inside:
+            inside += [c for c in node.children if _bits([c]) & keep or _in_clause(tree, c)]
+        keep |= _bits(inside)
+    if top and above[top - 1].kind == "marker":
+        top -= 1
+    return tree.with_root(_only(above[top], keep))
+
+
+def _only(root: Node, keep: int) -> Node:
+    """`root` without the subtrees that have words, but none of those in `keep`."""
+    drop = ~keep
+    order = [root]
+    for node in order:
+        order += [child for child in node.children if child.words & keep and child.words & drop]
+    cut: dict[Node, Node] = {}
+    for node in reversed(order):
+        children = [cut.get(c, c) for c in node.children if not c.words or c.words & keep]
+        cut[node] = node.with_children(tuple(children))
+    return cut[root]
+
+
+def _bits(nodes: Iterable[Node]) -> int:
+    bits = 0
+    for node in nodes:
+        if node.token is not None:
+            bits |= 1 << node.token
+    return bits
+
+
+def _starts_clause(tree: Tree, node: Node) -> bool:
+    return node.token is not None and words.heads_clause(tree.sentence.tokens[node.token])
+
+
+def _in_clause(tree: Tree, node: Node) -> bool:
+    return bool(node.words) and not _starts_clause(tree, node)
+
+
+def _require(how: str, choices: Sequence[str], what: str) -> None:
+    if how not in choices:
+        raise InputError(f"unknown {what} {how!r}; choose from {', '.join(choices)}")

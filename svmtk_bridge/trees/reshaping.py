@@ -1,0 +1,85 @@
+"""A parse as the relation kernels expect it: one word per mention, prepositions as heads.
+
+Words keep their indices, so that nodes can be traced back to the sentence.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from svmtk_bridge.corpora.document import Mention, Sentence, Token
+from svmtk_bridge.trees import words
+
+_MERGED = "-merged-"
+_OF_THE_CLAUSE = {
+    "nsubj", "csubj", "expl", "cop", "aux", "mark", "advcl", "obl", "parataxis", "discourse",
+    "vocative",
+}  # fmt: skip
+
+
+def is_merged(token: Token) -> bool:
+    """Whether the word has become part of its head."""
+    return token.deprel == _MERGED
+
+
+def merge_mentions(sentence: Sentence, prefer: Sequence[Mention] = ()) -> Sentence:
+    """Make each mention one word at its head, which takes over the other words' dependents.
+
+    The head of a nested mention stays a word. Of several mentions on one head, the first in
+    `prefer` is taken, or else the longest. The result has one mention for each head.
+    """
+    tokens = sentence.tokens
+    head_of = dict(zip(sentence.mentions, words.mention_heads(sentence), strict=True))
+    longest_first = sorted(sentence.mentions, key=lambda mention: mention.start - mention.end)
+    at_head: dict[int, Mention] = {}
+    for mention in (*prefer, *longest_first):
+        at_head.setdefault(head_of[mention], mention)
+
+    # A word only merges upwards or sideways, which cannot close a cycle.
+    depth = words.depths(tokens)
+    owner = list(range(len(tokens)))
+    for mention in longest_first:
+        for index in range(mention.start, mention.end):
+            if index not in at_head and depth[index] >= depth[head_of[mention]]:
+                owner[index] = head_of[mention]
+
+    merged = list(tokens)
+    for index, token in enumerate(tokens):
+        if owner[index] != index:
+            merged[index] = replace(token, head=owner[index], deprel=_MERGED)
+        elif token.head is not None and owner[token.head] != token.head:
+            merged[index] = replace(token, head=owner[token.head])
+    for index, mention in at_head.items():
+        form = "_".join(token.form for token in tokens[mention.start : mention.end])
+        misc = {**tokens[index].misc, **({"NER": f"B-{mention.type}"} if mention.type else {})}
+        merged[index] = replace(merged[index], form=form, misc=misc)
+    mentions = tuple(replace(at_head[i], start=i, end=i + 1) for i in sorted(at_head))
+    return replace(sentence, tokens=tuple(merged), mentions=mentions)
+
+
+def lift_function_words(sentence: Sentence) -> Sentence:
+    """Put copulas above their predicates and prepositions above their objects.
+
+    Universal Dependencies hangs both below, off the path between two mentions. A parse that has
+    no `cop` and no prepositional `case` comes back as it is.
+    """
+    tokens = list(sentence.tokens)
+    below = words.dependents([token.head for token in tokens])
+
+    def lift(word: int, over: int, label: str, lower_label: str) -> None:
+        tokens[word] = replace(tokens[word], head=tokens[over].head, deprel=label)
+        tokens[over] = replace(tokens[over], head=word, deprel=lower_label)
+
+    for index, children in enumerate(below):
+        if copulas := [child for child in children if words.role(tokens[child]) == "cop"]:
+            lift(copulas[0], index, tokens[index].deprel, "attr")
+            for child in children:
+                if child != copulas[0] and words.role(tokens[child]) in _OF_THE_CLAUSE:
+                    tokens[child] = replace(tokens[child], head=copulas[0])
+        for child in children:
+            if _is_preposition(tokens[child]):
+                lift(child, index, "prep", "pobj")
+    return replace(sentence, tokens=tuple(tokens))
+
+
+def _is_preposition(token: Token) -> bool:
+    return words.role(token) == "case" and words.general_pos(token) != "part"
