@@ -35,7 +35,7 @@ def solve(
     memory_gb: float = DEFAULT_MEMORY_GB,
     threads: int | None = None,
 ) -> Solution:
-    """Solve one problem: classification on targets of +1 and -1, or regression if `epsilon` is given.
+    """Solve one problem: classification of +1 and -1, or regression if `epsilon` is given.
 
     Where all targets are equal, the solution is that constant, without support vectors.
     """

@@ -32,7 +32,11 @@ class RowStore:
     ) -> None:
         if not 0 < memory_gb < np.inf:
             raise InputError(f"the memory budget is {memory_gb}; give a positive number of GB")
-        _require_single_precision(prepared)
+        if not fits_single_precision(prepared):
+            raise InputError(
+                f"kernel values exceed {_LARGEST_VALUE:g}, which is too large for an SVM solver; "
+                f"normalise the kernel (leave out n=0) or lower its decay factors"
+            )
         self._prepared = prepared
         self._columns = prepared.columns()
         self.budget = int(memory_gb * GIGABYTE)
@@ -55,7 +59,7 @@ class RowStore:
         return len(self._prepared)
 
     def leave_free(self, size: int) -> int:
-        """Give up rows until `size` bytes of the budget are free, and return how many can stay so."""
+        """Give up rows until `size` bytes of the budget are free. Returns the bytes left free."""
         room = self.budget - self.overhead
         slab_bytes = 4 * len(self) * self._slab_rows
         slabs = max(0, room - size) // slab_bytes
@@ -150,10 +154,6 @@ def _blocks(indices: Indices, width: int) -> Iterator[Indices]:
     return (indices[start : start + step] for start in range(0, len(indices), step))
 
 
-def _require_single_precision(prepared: Prepared) -> None:
-    largest = float(np.abs(prepared.diagonal()).max())
-    if not largest < _LARGEST_VALUE:
-        raise InputError(
-            f"kernel values reach {largest:.3g}, which is too large for an SVM solver; "
-            f"normalise the kernel (leave out n=0) or lower its decay factors"
-        )
+def fits_single_precision(prepared: Prepared) -> bool:
+    """Whether no kernel value can overflow, since none is above the largest on the diagonal."""
+    return bool(np.abs(prepared.diagonal()).max() < _LARGEST_VALUE)

@@ -1,0 +1,33 @@
+"""`svmtk-bridge evaluate`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from svmtk_bridge import progress
+from svmtk_bridge.cli import options
+
+
+@click.command()
+@click.argument("examples", type=options.INPUT_FILE)
+@click.argument("model", type=options.INPUT_FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
+@options.threads
+@options.encoding
+def command(examples: Path, model: Path, as_json: bool, threads: int | None, encoding: str) -> None:
+    """Score MODEL, from train or from svm_learn, on the file EXAMPLES.
+
+    Precision, recall and F1 leave out the negative class. Gold annotations that produced no
+    example count as misses.
+    """
+    from svmtk_bridge.evaluation import evaluate
+    from svmtk_bridge.evaluation.report import format_report
+    from svmtk_bridge.examples import Notes, stream_examples
+    from svmtk_bridge.learning import Model
+
+    with progress.shown():
+        loaded = Model.load(model, threads=threads, encoding=encoding)
+        notes = Notes()
+        scores = evaluate(stream_examples(examples, notes, encoding), loaded, notes)
+    click.echo(json.dumps(scores.as_dict(), indent=2) if as_json else format_report(scores))

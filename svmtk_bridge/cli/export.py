@@ -1,0 +1,26 @@
+"""`svmtk-bridge export`."""
+
+from pathlib import Path
+
+import click
+
+from svmtk_bridge.cli import options
+
+
+@click.command()
+@click.argument("model", type=options.INPUT_FILE)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder to write to.",
+)
+@options.encoding
+def command(model: Path, output: Path, encoding: str) -> None:
+    """Write MODEL as files that svm_classify runs, one for each positive class."""
+    from svmtk_bridge.learning import Model
+    from svmtk_bridge.learning.exchange import export
+
+    for name, path in export(Model.load(model, encoding=encoding), output).items():
+        click.echo(f"{name}\t{path}")

@@ -1,0 +1,94 @@
+"""Scores as text for people."""
+
+import sys
+from collections import Counter
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from svmtk_bridge.evaluation.scores import Counts, Scores, natural_order
+
+_WIDEST_GRID = 30
+_COMMONEST_CONFUSIONS = 30
+
+
+def format_report(scores: Scores) -> str:
+    """The table of scores, the confusion table, what was not scored, and the signature."""
+    parts = [
+        _render(_score_table(scores)),
+        _render(_confusion_table(scores)),
+        "\n".join(_remarks(scores)),
+    ]
+    return "\n\n".join(parts)
+
+
+def _render(table: Table) -> str:
+    """Never wrapped to the terminal, which would cut figures short."""
+    console = Console(width=sys.maxsize, color_system=None, force_jupyter=False)
+    with console.capture() as captured:
+        console.print(table)
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
+
+
+def _table(label: str, *headings: str) -> Table:
+    table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column(Text(label))
+    for heading in headings:
+        table.add_column(Text(heading), justify="right")
+    return table
+
+
+def _score_table(scores: Scores) -> Table:
+    table = _table("class", "precision", "recall", "F1", "correct", "predicted", "gold")
+    for name, counts in scores.types.items():
+        table.add_row(Text(name), *_cells(counts))
+    if len(scores.types) != 1:
+        table.add_section()
+        table.add_row("micro", *_cells(scores.micro))
+        macro = scores.macro_precision, scores.macro_recall, scores.macro_f1
+        table.add_row("macro", *(f"{value:.4f}" for value in macro))
+    return table
+
+
+def _cells(counts: Counts) -> list[str]:
+    ratios = counts.precision, counts.recall, counts.f1
+    tallies = counts.correct, counts.predicted, counts.gold
+    return [*(f"{ratio:.4f}" for ratio in ratios), *(f"{tally:,}" for tally in tallies)]
+
+
+def _confusion_table(scores: Scores) -> Table:
+    names = sorted(
+        {name for pair in scores.confusion for name in pair},
+        key=lambda name: (name == scores.negative, natural_order(name)),
+    )
+    if len(names) > _WIDEST_GRID:
+        errors = Counter({pair: n for pair, n in scores.confusion.items() if pair[0] != pair[1]})
+        table = _table("commonest errors: gold", "predicted", "examples")
+        for (gold, predicted), count in errors.most_common(_COMMONEST_CONFUSIONS):
+            table.add_row(Text(gold), Text(predicted), f"{count:,}")
+        return table
+    numbered = sum(len(name) + 2 for name in names) > 50
+    headings = [str(number) for number in range(1, len(names) + 1)] if numbered else names
+    table = _table("gold \\ predicted", *headings)
+    for heading, gold in zip(headings, names, strict=True):
+        counts = (scores.confusion.get((gold, predicted), 0) for predicted in names)
+        label = f"{heading:>2} {gold}" if numbered else gold
+        table.add_row(Text(label), *(f"{count:,}" if count else "." for count in counts))
+    return table
+
+
+def _remarks(scores: Scores) -> list[str]:
+    remarks = [f"Accuracy: {scores.accuracy:.4f} on {scores.examples:,} examples"]
+    if scores.misses:
+        reasons = Counter(miss.reason for miss in scores.misses).most_common()
+        remarks.append(
+            f"Gold annotations without an example, counted as misses: {len(scores.misses):,} "
+            f"({'; '.join(f'{reason}: {count:,}' for reason, count in reasons)})"
+        )
+    if scores.unlabelled:
+        remarks.append(f"Unlabelled examples (target 0), not scored: {scores.unlabelled:,}")
+    if scores.signature:
+        remarks.append(f"Signature: {scores.signature}")
+    return remarks

@@ -1,0 +1,156 @@
+"""Precision, recall and F, from counts.
+
+A relation is right only in the right direction. Both directions of a relation count towards one
+type, and macro figures average over the types in the gold data, as the official measure of
+SemEval-2010 Task 8 does (Hendrickx et al. 2010).
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from svmtk_bridge.examples import Miss
+from svmtk_bridge.learning import split_direction
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The tallies behind precision and recall. A ratio of nothing is 0."""
+
+    correct: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold
+        )
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.correct, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.correct, self.gold)
+
+    @property
+    def f1(self) -> float:
+        return _ratio(2 * self.correct, self.predicted + self.gold)
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    """How predictions compare with gold classes. All figures are fractions."""
+
+    confusion: Mapping[tuple[str, str], int]
+    """The number of examples by gold and predicted class."""
+    negative: str | None = None
+    """The class that precision and recall leave out."""
+    misses: tuple[Miss, ...] = ()
+    """Gold annotations that produced no example. They lower recall."""
+    unlabelled: int = 0
+    """The number of examples that could not be scored."""
+    signature: str = field(default="", compare=False)
+    """The version, settings and data behind the figures."""
+
+    def __repr__(self) -> str:
+        names = ("precision", "recall", "f1", "macro_f1", "accuracy")
+        return f"<Scores {' '.join(f'{name}={getattr(self, name):.4f}' for name in names)}>"
+
+    @cached_property
+    def types(self) -> dict[str, Counts]:
+        """The counts of each positive class, with a relation's two directions together."""
+        tallies = [(miss.class_name, Counts(gold=1)) for miss in self.misses]
+        for (gold, predicted), count in self.confusion.items():
+            tallies.append((gold, Counts(correct=count * (gold == predicted), gold=count)))
+            tallies.append((predicted, Counts(predicted=count)))
+        types: dict[str, Counts] = {}
+        for name, counts in tallies:
+            if name != self.negative:
+                type_, _ = split_direction(name)
+                types[type_] = types.get(type_, Counts()) + counts
+        return {name: types[name] for name in sorted(types, key=natural_order)}
+
+    @property
+    def micro(self) -> Counts:
+        return sum(self.types.values(), Counts())
+
+    @property
+    def examples(self) -> int:
+        return sum(self.confusion.values())
+
+    @property
+    def precision(self) -> float:
+        return self.micro.precision
+
+    @property
+    def recall(self) -> float:
+        return self.micro.recall
+
+    @property
+    def f1(self) -> float:
+        return self.micro.f1
+
+    @property
+    def macro_precision(self) -> float:
+        return self._macro("precision")
+
+    @property
+    def macro_recall(self) -> float:
+        return self._macro("recall")
+
+    @property
+    def macro_f1(self) -> float:
+        return self._macro("f1")
+
+    @property
+    def accuracy(self) -> float:
+        """Over the examples, negative ones too. Misses play no part."""
+        right = sum(n for (gold, predicted), n in self.confusion.items() if gold == predicted)
+        return _ratio(right, self.examples)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything, in a form that JSON can hold."""
+        ratios = ("precision", "recall", "f1")
+        figures = (*ratios, *(f"macro_{name}" for name in ratios), "accuracy")
+        confusion: dict[str, dict[str, int]] = {}
+        for (gold, predicted), count in sorted(self.confusion.items()):
+            confusion.setdefault(gold, {})[predicted] = count
+        return {
+            **{name: getattr(self, name) for name in (*figures, "examples", "unlabelled")},
+            "misses": len(self.misses),
+            "miss_reasons": dict(Counter(miss.reason for miss in self.misses).most_common()),
+            "negative": self.negative,
+            "classes": {
+                name: {key: getattr(counts, key) for key in (*ratios, *vars(counts))}
+                for name, counts in self.types.items()
+            },
+            "confusion": confusion,
+            "signature": self.signature,
+        }
+
+    def _macro(self, measure: str) -> float:
+        values = [getattr(counts, measure) for counts in self.types.values() if counts.gold]
+        return _ratio(sum(values), len(values))
+
+
+def score(
+    gold: Iterable[str],
+    predicted: Iterable[str],
+    negative: str | None = None,
+    misses: Iterable[Miss] = (),
+) -> Scores:
+    """Compare two equally long runs of class names."""
+    return Scores(Counter(zip(gold, predicted, strict=True)), negative, tuple(misses))
+
+
+def natural_order(name: str) -> tuple[int, str]:
+    """A sorting key that puts the class 2 before the class 10."""
+    return len(name) if name.isdecimal() else 0, name
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0

@@ -1,0 +1,98 @@
+"""From labelled examples to a model: one machine for each class, against all the others."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.learning.checksum import ExampleChecksum
+from svmtk_bridge.learning.classes import Classes, find_classes
+from svmtk_bridge.learning.machines import each_example
+from svmtk_bridge.learning.model import Model
+from svmtk_bridge.learning.rows import DEFAULT_MEMORY_GB
+from svmtk_bridge.learning.solvers import Solver, fit_machines
+
+
+def train(
+    examples: Iterable[Example],
+    kernel: str | None = None,
+    *,
+    c: float = 1,
+    cost_factor: float = 1,
+    solver: Solver = "libsvm",
+    threads: int | None = None,
+    memory: float = DEFAULT_MEMORY_GB,
+) -> Model:
+    """Train on the labelled examples; those with target 0 are counted and left out.
+
+    `kernel` defaults to the one that suits the examples. `cost_factor` weighs errors on a class's
+    own examples against the others, as SVM-light's `-j`. `memory` is in GB.
+    """
+    notes = examples.notes if isinstance(examples, ExampleFile) else Notes()
+    given = list(each_example(examples))
+    labelled = [example for example in given if example.target != 0]
+    classes = find_classes(labelled)
+    _require_two(classes, given)
+    numbers = {name: number for number, name in enumerate(classes.positive)}
+    gold = np.array([numbers[classes.gold(e)] if e.target > 0 else -1 for e in labelled])
+    machines = fit_machines(
+        Kernel(default_kernel(labelled, notes) if kernel is None else kernel, threads=threads),
+        labelled,
+        [np.where(gold == number, 1.0, -1.0) for number in numbers.values()],
+        c=c,
+        cost_factor=cost_factor,
+        solver=solver,
+        threads=threads,
+        memory=memory,
+    )
+    checksum = ExampleChecksum()
+    for example in labelled:
+        checksum.add(example)
+    training = {
+        "solver": solver,
+        "c": float(c),
+        "cost_factor": float(cost_factor),
+        "examples": len(labelled),
+        "unlabelled": len(given) - len(labelled),
+        "checksum": str(checksum),
+    }
+    return Model(
+        machines.kernel,
+        machines.support,
+        machines.coefficients,
+        machines.biases,
+        classes,
+        _notes_of(machines.support, notes),
+        training,
+    )
+
+
+def default_kernel(examples: Sequence[Example], notes: Notes) -> str:
+    """The tree kernel that suits the recipe, plus `linear` if the examples have vectors."""
+    if not any(example.trees for example in examples):
+        return "linear"
+    trees = "path-dtk" if (notes.recipe or {}).get("tree") == "features" else "ptk"
+    return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees
+
+
+def _require_two(classes: Classes, examples: Sequence[Example]) -> None:
+    if not examples:
+        raise InputError("there are no examples to train on")
+    names = [name for name in (classes.negative, *classes.positive) if name is not None]
+    if len(names) < 2:
+        source = examples[0].place.rpartition(":")[0] or "the input"
+        found = f"only the class {names[0]}" if names else "no labelled example"
+        zeros = any(example.target == 0 for example in examples)
+        hint = " (a target of 0 means unlabelled; the negative class is -1)" if zeros else ""
+        raise InputError(f"{source}: found {found}{hint}; training needs at least two classes")
+
+
+def _notes_of(support: Sequence[Example], notes: Notes) -> Notes:
+    keys = ((info.get("doc", ""), info.get("sent", "")) for info in (e.info for e in support))
+    sentences = {
+        key: replace(notes.sentences[key], parse="") for key in keys if key in notes.sentences
+    }
+    return Notes(notes.recipe, set(notes.labels), sentences)
