@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from svmtk_bridge.corpora.ace import ACE_SUFFIXES, choose_ace, read_ace
+from svmtk_bridge.corpora.brat import choose_brat, read_brat
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
+from svmtk_bridge.corpora.semeval import read_semeval
+from svmtk_bridge.corpora.spert import choose_spert, read_spert
 from svmtk_bridge.corpora.standoff import Standoff
 from svmtk_bridge.corpora.timeml import read_timeml
 from svmtk_bridge.errors import InputError
@@ -27,6 +31,12 @@ class Format:
 FORMATS: Mapping[str, Format] = {
     "timeml": Format("tokens", read_timeml, ((".tml", ".tml.xml"), (".xml",))),
     "conllu": Format("tokens", None, (CONLLU_SUFFIXES,)),
+    "ace": Format("relations", read_ace, (ACE_SUFFIXES,), choose=choose_ace),
+    "semeval": Format("relations", read_semeval, ((".txt",),), has_records=True),
+    "brat": Format("relations", read_brat, ((".ann",),), choose=choose_brat),
+    "json": Format(
+        "relations", read_spert, ((".json", ".jsonl"),), has_records=True, choose=choose_spert
+    ),
 }
 
 

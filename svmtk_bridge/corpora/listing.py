@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from svmtk_bridge.errors import InputError
@@ -54,14 +55,20 @@ def _visible_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _visible_files(path, seen)
 
 
-def beside(path: Path, suffix: str) -> Path:
+def beside(path: Path, *suffixes: str) -> Path:
     """The file of the same document with another extension, such as the text of annotations."""
     stem = _EXTENSIONS.sub("", path.name)
-    for name in (path.stem, stem):
+    for name, suffix in product((path.stem, stem), suffixes):
         for spelling in (suffix, suffix.upper(), suffix.title()):
             if (other := path.with_name(name + spelling)).is_file():
                 return other
-    raise InputError(f"{path}: {stem}{suffix} is not beside it; put both files in one folder")
+    raise InputError(f"{path}: {stem}{suffixes[0]} is not beside it; put both files in one folder")
+
+
+def annotation_files(files: Sequence[Path], text_suffix: str, *suffixes: str) -> list[Path]:
+    """The same files, each once, but with its annotations in the place of each text."""
+    found = (beside(f, *suffixes) if f.suffix.lower() == text_suffix else f for f in files)
+    return list(dict.fromkeys(found))
 
 
 class Selection:

@@ -16,9 +16,8 @@ from svmtk_bridge.errors import InputError
 class Parses:
     """Looks for a document by its file's name, then by `# newdoc id`, then by its text."""
 
-    def __init__(self, files: Sequence[Path], encoding: str) -> None:
+    def __init__(self, files: Sequence[Path]) -> None:
         self._files = files
-        self._encoding = encoding
         self._read: dict[Path, list[Block]] = {}
         self._files_by_name = defaultdict(list)
         for file in files:
@@ -48,7 +47,15 @@ class Parses:
 
     def _blocks(self, file: Path) -> list[Block]:
         if file not in self._read:
-            self._read[file] = list(read_blocks(file, self._encoding))
+            try:
+                self._read[file] = list(read_blocks(file))
+            except InputError as error:
+                place, found, _ = str(error).partition("name the file's encoding")
+                if not found:
+                    raise
+                raise InputError(
+                    f"{place}save it as UTF-8 (--encoding does not apply to --parses)"
+                ) from error
         return self._read[file]
 
     @cached_property

@@ -8,7 +8,8 @@ from itertools import groupby
 
 from svmtk_bridge.corpora.alignment import Located, locate, skeleton
 from svmtk_bridge.corpora.conllu import Block
-from svmtk_bridge.corpora.document import Document, Mention, Relation, Unplaced
+from svmtk_bridge.corpora.document import Document, Mention, Unplaced
+from svmtk_bridge.corpora.faults import unplaced_relation
 from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
 from svmtk_bridge.corpora.treebank import sentences_of
 
@@ -90,11 +91,3 @@ def _unplaced(standoff: Standoff, reasons: Mapping[str, str], task: str) -> Iter
         if reason := reasons.get(relation.first) or reasons.get(relation.second):
             kinds = (spans[relation.first].mention_type, spans[relation.second].mention_type)
             yield unplaced_relation(relation, reason, kinds)
-
-
-def unplaced_relation(
-    relation: Relation, reason: str, mention_types: tuple[str, ...] = ()
-) -> Unplaced:
-    return Unplaced(
-        relation.id, relation.type, reason, relation.subtype, relation.implicit, mention_types
-    )

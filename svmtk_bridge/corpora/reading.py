@@ -13,7 +13,7 @@ from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES, Selection, bare_name, 
 from svmtk_bridge.corpora.parses import Parses
 from svmtk_bridge.corpora.placing import place, without_parse
 from svmtk_bridge.corpora.standoff import Standoff, paragraphs
-from svmtk_bridge.corpora.treebank import read_treebank, with_labels
+from svmtk_bridge.corpora.treebank import distinct, read_treebank, with_labels
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath
 
@@ -48,8 +48,7 @@ def read_corpus(
             f"{format} files hold no parses; name CoNLL-U files with --parses. To make them, run: "
             f"svmtk-bridge parse --from {format} INPUT --model en_core_web_md -o parses.conllu"
         )
-    # Parses are UTF-8 when they come from a parser, whatever the corpus was.
-    found = Parses(find_files(parses, CONLLU_SUFFIXES), "utf-8")
+    found = Parses(find_files(parses, CONLLU_SUFFIXES))
     documents = []
     for done, standoff in enumerate(standoffs):
         progress.report("Aligning", done, len(standoffs))
@@ -68,12 +67,15 @@ def read_standoffs(
     """The selected documents or records, which must have different names."""
     files = row.choose(find_files(inputs, *row.suffixes))
     standoffs: dict[str, Standoff] = {}
+    names: Counter[str] = Counter()
     for done, file in enumerate(files):
         progress.report("Reading", done, len(files))
         if row.has_records or selection.takes(bare_name(file.name)):
             for standoff in _read_file(row, file, encoding, skip_bad):
                 if not selection.takes(standoff.name):
                     continue
+                if row.has_records:
+                    standoff = replace(standoff, name=distinct(standoff.name, names))
                 if standoff.name in standoffs:
                     raise InputError(
                         f"{standoff.place}: a second document called {standoff.name}, after "

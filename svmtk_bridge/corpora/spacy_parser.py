@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from svmtk_bridge.corpora.document import Sentence, Token
 from svmtk_bridge.corpora.passages import Passage, passages_of_text
@@ -76,7 +76,7 @@ class SpacyParser:
         )
         # Token.is_sent_start checks the whole document each time that it is set.
         allowed = set(_possible_starts(doc, passage))
-        marks = doc.to_array("SENT_START").view("int64")
+        marks: Any = doc.to_array("SENT_START").view("int64")
         marks[[index for index in range(len(doc)) if index not in allowed]] = -1
         doc.from_array(["SENT_START"], marks.view("uint64"))
         return doc

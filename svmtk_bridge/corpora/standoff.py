@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from svmtk_bridge.corpora.document import Relation, Unplaced
-from svmtk_bridge.errors import InputError
 
 Range = tuple[int, int]
 """From a start up to an end."""
@@ -57,16 +56,6 @@ class Standoff:
     """The tokens, where the corpus gives them."""
     escaped: bool = False
     """Whether the text spells & as `&amp;`, and so on, because the offsets count it that way."""
-
-
-def refuse(place: str, problem: str, skip_bad: bool) -> None:
-    """Stop at a faulty annotation, unless the user wants it counted."""
-    if not skip_bad:
-        raise InputError(f"{place}: {problem}; correct it, or count it and go on with --skip-bad")
-
-
-def same_but_for_spaces(first: str, second: str) -> bool:
-    return "".join(first.split()) == "".join(second.split())
 
 
 def outside(offsets: Iterable[int], ranges: Iterable[Range]) -> list[int]:
