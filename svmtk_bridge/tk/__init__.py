@@ -1,0 +1,1 @@
+"""SVM-light-TK's flags, model files and summaries, on this package's kernels and solvers."""
