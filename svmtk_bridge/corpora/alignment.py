@@ -11,22 +11,22 @@ import unicodedata
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from typing import NamedTuple
 
 from svmtk_bridge.corpora.conllu import Block
 from svmtk_bridge.errors import InputError
 
 # Escapes stand for punctuation, though they are spelt with letters. A tokeniser may split them.
-_ESCAPE = r"-\s?[LR][RSC]B\s?-|-[lr][rsc]b-|&\s?(?:amp(?:\s?;\s?amp)*|lt|gt|quot|apos)\b"
-_PIECE = re.compile(rf"{_ESCAPE}|([A-Za-z0-9]+|[^\x00-\x7f])")
+_ESCAPE = re.compile(
+    r"-\s*[LR][RSC]B\s*-|-[lr][rsc]b-|&\s*(?:amp(?:\s*;\s*amp)*|lt|gt|quot|apos)\b"
+)
+_PIECE = re.compile(r"[A-Za-z0-9]+|[^\x00-\x7f]")
 _PUNCTUATION_REACH = 1_000
 _EXCERPT = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Located:
+class Located(NamedTuple):
     """The characters from `start` up to `end` are a sentence's tokens from `first` up to `last`."""
 
     start: int
@@ -41,18 +41,31 @@ def _fold(piece: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", piece).casefold() if c.isalnum())
 
 
+def without_escapes(text: str) -> str:
+    """The text with as many dashes in the place of each `-LRB-`, `&amp` and the like."""
+    return _ESCAPE.sub(lambda match: "-" * len(match[0]), text)
+
+
 def skeleton(text: str) -> str:
     """The letters and digits of a text, without case or accents."""
-    return "".join(map(_fold, _PIECE.findall(text)))
+    pieces = _PIECE.findall(without_escapes(text))
+    return "".join(pieces).lower() if text.isascii() else "".join(map(_fold, pieces))
 
 
 def _skeleton_offsets(text: str) -> Sequence[int]:
+    """For each letter of the skeleton, its offset in a text that is without escapes."""
     offsets = array("q")
     for match in _PIECE.finditer(text):
-        if piece := match[1]:
-            start, end = match.span()
-            offsets.extend(range(start, end) if piece.isascii() else [start] * len(_fold(piece)))
+        piece, (start, end) = match[0], match.span()
+        offsets.extend(range(start, end) if piece.isascii() else [start] * len(_fold(piece)))
     return offsets
+
+
+@lru_cache(maxsize=65536)
+def _letters_of(form: str) -> tuple[int, int]:
+    """How many letters a form has, and how many characters come before the first."""
+    offsets = _skeleton_offsets(form)
+    return len(offsets), offsets[0] if offsets else 0
 
 
 def _written_tokens(block: Block) -> list[tuple[str, int, int]]:
@@ -73,15 +86,18 @@ def block_skeleton(block: Block) -> str:
     return skeleton(_written_text(block))
 
 
-def locate(text: str, blocks: Sequence[Block], source: str) -> list[Located]:
+def locate(text: str, blocks: Sequence[Block], source: str, body_start: int = 0) -> list[Located]:
     """Where the tokens are, in order. Rewritten punctuation is left out.
 
-    `source` names the text in the error for a sentence that it does not have.
+    `source` names the text in the error for a sentence that it does not have. A parse that
+    fits from `body_start` on is taken to have left out the header, even if that repeats it.
     """
-    letters, offsets = skeleton(text), _skeleton_offsets(text)
+    letters, offsets = skeleton(text), _skeleton_offsets(without_escapes(text))
     keys = [block_skeleton(block) for block in blocks]
     starts = []
-    cursor = 0
+    cursor = bisect_left(offsets, body_start)
+    if not letters.startswith("".join(keys), cursor):
+        cursor = 0
     for block, key in zip(blocks, keys, strict=True):
         start = letters.find(key, cursor)
         if start < 0:
@@ -105,28 +121,27 @@ def _close_gaps(starts: list[int], keys: Sequence[str], letters: str) -> None:
 
 
 def _locate_tokens(
-    text: str, offsets: Sequence[int], block: Block, number: int, first_letter: int, cursor: int
+    text: str, offsets: Sequence[int], block: Block, number: int, letter: int, cursor: int
 ) -> Iterator[Located]:
     written = _written_tokens(block)
-    own_offsets = _skeleton_offsets(" ".join(form for form, _, _ in written))
-    form_starts = accumulate((len(form) + 1 for form, _, _ in written), initial=0)
-    for (form, first, last), form_start in zip(written, form_starts, strict=False):
-        low = bisect_left(own_offsets, form_start)
-        high = bisect_left(own_offsets, form_start + len(form))
-        letter = first_letter + low
-        if low < high:
-            start, end = offsets[letter], offsets[first_letter + high - 1] + 1
-            whole = start - (own_offsets[low] - form_start)
-            if whole >= cursor and text.startswith(form, whole):
-                start, end = whole, whole + len(form)
-        else:
+    plain = without_escapes(" ".join(form for form, _, _ in written))
+    form_start = 0
+    for form, first, last in written:
+        letters, lead = _letters_of(plain[form_start : form_start + len(form)])
+        if not letters:
             after = max(cursor, offsets[letter - 1] + 1 if letter else 0)
             before = offsets[letter] if letter < len(offsets) else len(text)
             start = text.find(form, after, min(before, after + len(form) + _PUNCTUATION_REACH))
             end = start + len(form)
+        elif (start := offsets[letter] - lead) >= cursor and text.startswith(form, start):
+            end = start + len(form)
+        else:
+            start, end = offsets[letter], offsets[letter + letters - 1] + 1
         if start >= 0:
             cursor = end
             yield Located(start, end, number, first, last)
+        letter += letters
+        form_start += len(form) + 1
 
 
 def _mismatch(text: str, cursor: int, block: Block, source: str) -> InputError:
@@ -147,6 +162,6 @@ def _mismatch(text: str, cursor: int, block: Block, source: str) -> InputError:
 
 
 def _excerpt(text: str, letter: int) -> str:
-    offsets = _skeleton_offsets(text)
+    offsets = _skeleton_offsets(without_escapes(text))
     middle = offsets[letter] if letter < len(offsets) else len(text)
     return " ".join(text[max(0, middle - _EXCERPT) : middle + _EXCERPT].split())

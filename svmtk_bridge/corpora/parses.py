@@ -16,7 +16,9 @@ from svmtk_bridge.errors import InputError
 class Parses:
     """Looks for a document by its file's name, then by `# newdoc id`, then by its text."""
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    def __init__(self, files: Sequence[Path], skip_bad: bool) -> None:
+        """With `skip_bad`, a faulty sentence is passed over, so that its text has no parse."""
+        self._on_problem = (lambda message: None) if skip_bad else None
         self._files = files
         self._read: dict[Path, list[Block]] = {}
         self._files_by_name = defaultdict(list)
@@ -48,7 +50,7 @@ class Parses:
     def _blocks(self, file: Path) -> list[Block]:
         if file not in self._read:
             try:
-                self._read[file] = list(read_blocks(file))
+                self._read[file] = list(read_blocks(file, on_problem=self._on_problem))
             except InputError as error:
                 place, found, _ = str(error).partition("name the file's encoding")
                 if not found:

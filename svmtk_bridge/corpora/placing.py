@@ -6,31 +6,32 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from svmtk_bridge.corpora.alignment import Located, locate, skeleton
+from svmtk_bridge.corpora.alignment import Located, locate, skeleton, without_escapes
 from svmtk_bridge.corpora.conllu import Block
 from svmtk_bridge.corpora.document import Document, Mention, Unplaced
 from svmtk_bridge.corpora.faults import unplaced_relation
-from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
+from svmtk_bridge.corpora.standoff import Range, Span, Standoff
 from svmtk_bridge.corpora.treebank import sentences_of
 
 
 def place(standoff: Standoff, blocks: Sequence[Block], task: str) -> Document:
     """A mention takes every token that it touches, within one sentence."""
-    located = locate(standoff.text, blocks, f"{standoff.name} ({standoff.place})")
+    body = standoff.body or ((0, len(standoff.text)),)
+    located = locate(standoff.text, blocks, f"{standoff.name} ({standoff.place})", body[0][0])
+    text = without_escapes(standoff.text)
     remarks = Counter(standoff.remarks)
     mentions: list[list[Mention]] = [[] for _ in blocks]
     reasons = {}
     for span in standoff.spans:
-        tokens = [] if span.fault else _tokens_of(span, standoff.text, located, remarks)
+        tokens = [] if span.fault else _tokens_of(span, text, located, remarks)
         if tokens:
             start, end = tokens[0].first, tokens[-1].last
             mention = Mention(span.id, span.type, start, end, span.subtype, span.mention_type)
             mentions[tokens[0].sentence].append(mention)
         else:
             reasons[span.id] = span.fault or _reason_without_tokens(span, standoff)
-    for start, end in paragraphs(standoff):
-        if not _touching(located, start, end) and skeleton(standoff.text[start:end]):
-            remarks["paragraphs that the parse leaves out"] += 1
+    if left_out := sum(_words_left_out(text, part, located) for part in body):
+        remarks["words of the text that the parse leaves out"] = left_out
     sentences = tuple(
         replace(sentence, mentions=tuple(sorted(own, key=lambda m: (m.start, m.end))))
         for sentence, own in zip(sentences_of(blocks), mentions, strict=True)
@@ -58,6 +59,15 @@ def _touching(located: Sequence[Located], start: int, end: int) -> range:
         bisect_right(located, start, key=lambda token: token.end),
         bisect_left(located, end, key=lambda token: token.start),
     )
+
+
+def _words_left_out(text: str, part: Range, located: Sequence[Located]) -> int:
+    cursor, end = part
+    gaps = []
+    for index in _touching(located, cursor, end):
+        gaps.append(text[cursor : located[index].start])
+        cursor = located[index].end
+    return sum(bool(skeleton(word)) for word in " ".join([*gaps, text[cursor:end]]).split())
 
 
 def _tokens_of(

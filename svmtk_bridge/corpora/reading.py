@@ -48,7 +48,7 @@ def read_corpus(
             f"{format} files hold no parses; name CoNLL-U files with --parses. To make them, run: "
             f"svmtk-bridge parse --from {format} INPUT --model en_core_web_md -o parses.conllu"
         )
-    found = Parses(find_files(parses, CONLLU_SUFFIXES))
+    found = Parses(find_files(parses, CONLLU_SUFFIXES), skip_bad)
     documents = []
     for done, standoff in enumerate(standoffs):
         progress.report("Aligning", done, len(standoffs))
