@@ -1,0 +1,17 @@
+#include "error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool svmtk_fail(svmtk_error *error, svmtk_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+    return false;
+}
+
+bool svmtk_out_of_memory(svmtk_error *error) {
+    return svmtk_fail(error, SVMTK_NO_MEMORY, "out of memory");
+}

@@ -1,0 +1,164 @@
+/* One item of a query against all items of a channel: adds k(query, item i) to sums[i]. */
+
+static void add_posting(const svmtk_postings *postings, svmtk_posting list, size_t item_count,
+                        real weight, real *restrict sums) {
+    if (list.kind == SVMTK_DENSE) {
+        const uint8_t *restrict counts = postings->counts + list.first * item_count;
+        for (size_t i = 0; i < item_count; i++) {
+            sums[i] += weight * (real)counts[i];
+        }
+        return;
+    }
+    const uint16_t *items = postings->items + list.first;
+    if (list.kind == SVMTK_ONES) {
+        for (size_t i = 0; i < list.count; i++) {
+            sums[items[i]] += weight;
+        }
+        return;
+    }
+    for (size_t i = 0; i < list.count; i++) {
+        sums[items[i]] += weight * (real)postings->values[list.first_value + i];
+    }
+}
+
+static void add_bag(const svmtk_factor *factor, const svmtk_item *item,
+                    const svmtk_channel *channel, real *sums) {
+    const svmtk_postings *postings = &channel->postings;
+    for (uint32_t i = 0; i < item->bag_count; i++) {
+        svmtk_table_prefetch(&postings->keys, item->bag[i].key);
+    }
+    for (uint32_t i = 0; i < item->bag_count; i++) {
+        int32_t number = svmtk_table_find(&postings->keys, item->bag[i].key);
+        if (number >= 0) {
+            real weight = (real)(factor->bag_weight * item->bag[i].value);
+            add_posting(postings, postings->lists[number], channel->count, weight, sums);
+        }
+    }
+}
+
+/* Finds the group of each node, and returns the number of values to keep. */
+static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, key_match *found) {
+    size_t value_count = 0;
+    for (uint32_t i = 0; i < item->node_count; i++) {
+        int32_t number = svmtk_table_find(&layout->keys, item->nodes[i].key);
+        found[i] = (key_match){0};
+        if (number >= 0) {
+            const svmtk_group *group = &layout->groups[number];
+            uint32_t count = group->inner_count + group->has_leaf;
+            found[i] = (key_match){group->first_id, count, (uint32_t)number, value_count};
+            if (item->nodes[i].recurrence != SVMTK_LEAF) {
+                value_count += (count + SVMTK_BLOCK - 1) / SVMTK_BLOCK * SVMTK_BLOCK;
+            }
+        }
+    }
+    return value_count;
+}
+
+INLINE void filter_children(query_node *query, const svmtk_block *block) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < query->child_count; i++) {
+        const query_child *child = &query->children[i];
+        uint32_t bit = svmtk_filter_bit(child->group);
+        query->active[count] = child;
+        count += (block->filter[bit / 8] >> bit % 8 & 1) & (child->id_count != 0);
+    }
+    query->active_count = count;
+}
+
+/* X between the selected node and each subtree of its group. */
+static void compare_group(query_node query, const svmtk_layout *layout, const svmtk_group *group,
+                          real *values) {
+    const svmtk_block *block = layout->blocks + group->first_block;
+    for (uint32_t first = 0; first < group->inner_count; first += SVMTK_BLOCK, block++) {
+        const int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
+        filter_children(&query, block);
+        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
+            lanes other = {cells + lane, block->child_count, block->attribute_count};
+            bool is_used = first + lane < group->inner_count;
+            store(values + first + lane, is_used ? run_recurrence(&query, &other) : splat(0));
+        }
+    }
+    if (group->has_leaf) {
+        values[group->inner_count] = (real)(query.factor->leaf - query.factor->base);
+    }
+}
+
+static void add_occurrences(const svmtk_layout *layout, const svmtk_block *first,
+                            const svmtk_block *end, const real *restrict totals,
+                            real *restrict sums) {
+    const uint16_t *items = layout->occurrence_items;
+    const uint32_t *subtrees = layout->occurrence_subtrees;
+#pragma GCC unroll 4
+    for (size_t i = first->first_occurrence; i < end->first_occurrence; i++) {
+        sums[items[i]] += totals[subtrees[i]];
+    }
+}
+
+/* Hands the totals of a group's subtrees to the items that have them, but for blocks of zeros. */
+static void spread_group(const svmtk_layout *layout, const svmtk_group *group, const real *totals,
+                         real *sums) {
+    const svmtk_block *block = layout->blocks + group->first_block;
+    const svmtk_block *waiting = block;
+    for (uint32_t first = 0; first < group->inner_count; first += SVMTK_BLOCK, block++) {
+        bool has_only_zeros = true;
+        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
+            has_only_zeros &= is_zero(load(totals + first + lane));
+        }
+        if (has_only_zeros) {
+            add_occurrences(layout, waiting, block, totals, sums);
+            waiting = block + 1;
+        }
+    }
+    add_occurrences(layout, waiting, block, totals, sums);
+}
+
+/* The query's counted nodes with one key are summed first, so that a group is spread only once. */
+static void spread_values(const svmtk_factor *factor, const svmtk_item *item,
+                          const svmtk_layout *layout, const key_match *found, const real *values,
+                          real *restrict totals, real *sums) {
+    real weight = (real)factor->node_weight;
+    real offset = (real)factor->node_offset;
+    bool has_totals = false;
+    for (uint32_t i = 0; i < item->node_count; i++) {
+        const svmtk_group *group = &layout->groups[found[i].group];
+        if (found[i].id_count && item->nodes[i].is_counted) {
+            const real *own = values + found[i].first_value;
+            for (uint32_t j = 0; j < svmtk_block_count(group) * SVMTK_BLOCK; j += WIDTH) {
+                vec before = has_totals ? load(totals + j) : splat(0);
+                store(totals + j, before + weight * (load(own + j) + offset));
+            }
+            has_totals = true;
+        }
+        if (has_totals &&
+            (i + 1 == item->node_count || item->nodes[i + 1].key != item->nodes[i].key)) {
+            spread_group(layout, group, totals, sums);
+            has_totals = false;
+        }
+    }
+}
+
+static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
+                      const svmtk_layout *layout, svmtk_workspace *workspace, real *sums) {
+    query_node query;
+    key_match *found = svmtk_reserve(&workspace->matches, item->node_count, sizeof *found);
+    if (!found || !begin_query(factor, item, layout->widest, workspace, &query)) {
+        return false;
+    }
+    size_t value_count = match_keys(item, layout, found);
+    real *values = svmtk_reserve_aligned(&workspace->values, value_count, sizeof(real));
+    real *totals = svmtk_reserve_aligned(&workspace->totals, layout->largest_group + SVMTK_BLOCK,
+                                         sizeof(real));
+    if (!values || !totals) {
+        return false;
+    }
+    for (uint32_t i = 0; i < item->node_count; i++) {
+        const svmtk_node *node = &item->nodes[item->nodes[i].in_order];
+        key_match match = found[item->nodes[i].in_order];
+        if (match.id_count && node->recurrence != SVMTK_LEAF) {
+            select_node(&query, item, node, found, values);
+            compare_group(query, layout, &layout->groups[match.group], values + match.first_value);
+        }
+    }
+    spread_values(factor, item, layout, found, values, totals, sums);
+    return true;
+}

@@ -1,0 +1,16 @@
+/* A prepared example: for each factor of the kernel, the items that it compares. */
+#ifndef SVMTK_EXAMPLE_H
+#define SVMTK_EXAMPLE_H
+
+#include "../kernels/specification.h"
+
+struct svmtk_example {
+    svmtk_item *items; /* by factor, then by channel */
+    size_t item_count;
+    double diagonal;
+    bool is_empty;
+    bool fits_single;      /* its own kernel values lie well inside the range of a float */
+    uint32_t first_item[]; /* for each factor, and one more */
+};
+
+#endif

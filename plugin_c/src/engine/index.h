@@ -1,0 +1,55 @@
+/* An index cuts its columns into shards that fit a core's cache. Each shard stands alone, so shards
+ * are built and compared in parallel, and the number of threads cannot change a result. */
+#ifndef SVMTK_INDEX_H
+#define SVMTK_INDEX_H
+
+#include "example.h"
+#include "layout.h"
+#include "postings.h"
+
+/* The items that a shard's examples have for one factor and one channel. */
+typedef struct {
+    size_t count;
+    bool is_one_each; /* item i belongs to column i */
+    uint16_t *columns;
+    double *weights;
+    double *squares;
+    svmtk_layout layout;
+    svmtk_postings postings;
+} svmtk_channel;
+
+typedef struct {
+    svmtk_channel *channels;
+    size_t channel_count;
+} svmtk_shard_factor;
+
+typedef struct {
+    size_t first;
+    size_t count;
+    svmtk_shard_factor *factors; /* NULL if the shard is compared pair by pair */
+    bool fits_single;
+    bool has_empty;
+    size_t bytes;
+} svmtk_shard;
+
+struct svmtk_index {
+    const svmtk_kernel *kernel;
+    size_t factor_count; /* so that the kernel may be destroyed first */
+    svmtk_isa isa;
+    svmtk_example **examples;
+    size_t count;
+    svmtk_shard *shards;
+    size_t shard_count;
+};
+
+/* Writes the shard's part of a query's row to whichever of singles and doubles is not NULL.
+ * There is one such function for each instruction set and precision. */
+typedef svmtk_status svmtk_shard_row(const svmtk_kernel *kernel, const svmtk_shard *shard,
+                                     const svmtk_example *query, svmtk_workspace *workspace,
+                                     float *singles, double *doubles);
+
+extern svmtk_shard_row *const svmtk_portable_single, *const svmtk_portable_double;
+extern svmtk_shard_row *const svmtk_avx2_single, *const svmtk_avx2_double;
+extern svmtk_shard_row *const svmtk_avx512_single, *const svmtk_avx512_double;
+
+#endif

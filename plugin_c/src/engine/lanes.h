@@ -1,0 +1,101 @@
+/* The vector operations that the recurrences are written in. One lane holds one subtree.
+ *
+ * The including file defines `real`, LANE_BITS (its size: 32 or 64) and VECTOR_BITS (128, 256 or
+ * 512; 0 for plain scalars). Arithmetic is the compiler's own vector extension, so only masks and
+ * gathers differ between the instruction sets. */
+
+#define INLINE static inline __attribute__((always_inline, unused))
+
+#if VECTOR_BITS == 0
+#define WIDTH 1
+typedef real vec;
+typedef uint32_t ids;
+#else
+#define WIDTH (VECTOR_BITS / LANE_BITS)
+typedef real vec __attribute__((vector_size(WIDTH * sizeof(real))));
+typedef uint32_t ids __attribute__((vector_size(WIDTH * sizeof(uint32_t))));
+#endif
+
+INLINE vec splat(real value) {
+    return value - (vec){0};
+}
+
+INLINE vec load(const real *from) {
+    vec values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+INLINE void store(real *to, vec values) {
+    memcpy(to, &values, sizeof values);
+}
+
+/* below(a, n)           the lanes in which a < n
+ * any(mask)             whether there is such a lane
+ * keep(mask, v)         v in those lanes, 0 in the others
+ * gather(mask, from, a) from[a] in those lanes, anything in the others
+ * is_zero(v)            whether all lanes are 0 */
+
+#if VECTOR_BITS == 0
+
+typedef bool lane_mask;
+#define below(a, n) ((a) < (n))
+#define any(mask) (mask)
+#define keep(mask, v) ((mask) ? (v) : 0)
+#define gather(mask, from, a) ((from)[a])
+
+#elif VECTOR_BITS == 512 && LANE_BITS == 32
+
+typedef __mmask16 lane_mask;
+#define below(a, n) _mm512_cmplt_epu32_mask((__m512i)(a), _mm512_set1_epi32((int)(n)))
+#define any(mask) ((mask) != 0)
+#define keep(mask, v) _mm512_maskz_mov_ps(mask, v)
+#define gather(mask, from, a) _mm512_mask_i32gather_ps(splat(0), mask, (__m512i)(a), from, 4)
+#define is_zero(v) (!_mm512_test_epi32_mask((__m512i)(v), (__m512i)(v)))
+
+#elif VECTOR_BITS == 512
+
+typedef __mmask8 lane_mask;
+#define below(a, n) _mm256_cmplt_epu32_mask((__m256i)(a), _mm256_set1_epi32((int)(n)))
+#define any(mask) ((mask) != 0)
+#define keep(mask, v) _mm512_maskz_mov_pd(mask, v)
+#define gather(mask, from, a) _mm512_mask_i32gather_pd(splat(0), mask, (__m256i)(a), from, 8)
+#define is_zero(v) (!_mm512_test_epi32_mask((__m512i)(v), (__m512i)(v)))
+
+#elif VECTOR_BITS == 256 && LANE_BITS == 32
+
+typedef __m256 lane_mask;
+#define below(a, n) ((__m256)((a) < (n)))
+#define any(mask) (_mm256_movemask_ps(mask) != 0)
+#define keep(mask, v) _mm256_and_ps(mask, v)
+#define gather(mask, from, a) _mm256_mask_i32gather_ps(splat(0), from, (__m256i)(a), mask, 4)
+#define is_zero(v) _mm256_testz_si256((__m256i)(v), (__m256i)(v))
+
+#elif VECTOR_BITS == 256
+
+typedef __m256d lane_mask;
+#define below(a, n) ((__m256d)_mm256_cvtepi32_epi64((__m128i)((a) < (n))))
+#define any(mask) (_mm256_movemask_pd(mask) != 0)
+#define keep(mask, v) _mm256_and_pd(mask, v)
+#define gather(mask, from, a) _mm256_mask_i32gather_pd(splat(0), from, (__m128i)(a), mask, 8)
+#define is_zero(v) _mm256_testz_si256((__m256i)(v), (__m256i)(v))
+
+#else
+
+typedef __typeof__((vec){0} < (vec){0}) lane_mask;
+typedef uint64_t halves __attribute__((vector_size(sizeof(vec))));
+#define below(a, n) __builtin_convertvector((a) < (n), lane_mask)
+#define any(mask) ((((halves)(mask))[0] | ((halves)(mask))[1]) != 0)
+#define keep(mask, v) ((vec)((mask) & (lane_mask)(v)))
+#define is_zero(v) (!any(v))
+
+INLINE vec gather(lane_mask mask, const real *from, ids at) {
+    at &= __builtin_convertvector(mask, ids);
+#if WIDTH == 4
+    return (vec){from[at[0]], from[at[1]], from[at[2]], from[at[3]]};
+#else
+    return (vec){from[at[0]], from[at[1]]};
+#endif
+}
+
+#endif

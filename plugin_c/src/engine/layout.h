@@ -1,0 +1,56 @@
+/* The distinct subtrees of some items, laid out so that one vector lane holds one subtree.
+ *
+ * Subtrees with one key form a group, with consecutive ids: first the inner nodes, then the leaf if
+ * there is one. The inner ones lie in blocks, sorted so that a block's children are much alike. */
+#ifndef SVMTK_LAYOUT_H
+#define SVMTK_LAYOUT_H
+
+#include "../base/table.h"
+#include "../kernels/item.h"
+
+#define SVMTK_BLOCK 16
+#define SVMTK_FILTER_BITS 256
+
+typedef struct {
+    uint32_t first_id;
+    uint32_t inner_count;
+    uint32_t first_block;
+    bool has_leaf;
+} svmtk_group;
+
+/* Its cells are columns of SVMTK_BLOCK: the first children, the second ones, ..., the attributes.
+ * Shorter subtrees are padded at the end with cells that match nothing. */
+typedef struct {
+    uint8_t filter[SVMTK_FILTER_BITS / 8]; /* a Bloom filter of the children's groups */
+    uint32_t first_column;
+    uint32_t first_occurrence;
+    uint16_t child_count;
+    uint16_t attribute_count;
+} svmtk_block;
+
+typedef struct {
+    svmtk_table keys;
+    svmtk_group *groups;
+    svmtk_block *blocks; /* and one more, to end the occurrences */
+    int32_t *cells;
+    svmtk_buffer storage;          /* of the cells */
+    uint16_t *occurrence_items;    /* the counted nodes, block by block: in which item, */
+    uint32_t *occurrence_subtrees; /* and which subtree of the group */
+    uint32_t widest;
+    uint32_t largest_group;
+} svmtk_layout;
+
+static inline uint32_t svmtk_filter_bit(uint32_t group) {
+    return group % SVMTK_FILTER_BITS;
+}
+
+static inline uint32_t svmtk_block_count(const svmtk_group *group) {
+    return (group->inner_count + SVMTK_BLOCK - 1) / SVMTK_BLOCK;
+}
+
+/* False if there is no memory. Adds what it keeps to *bytes. */
+bool svmtk_layout_build(svmtk_layout *layout, const svmtk_item *const *items, size_t count,
+                        size_t *bytes);
+void svmtk_layout_release(svmtk_layout *layout);
+
+#endif

@@ -1,0 +1,31 @@
+/* One pair at a time: for norms, for a solver's single requests, and for explanations. */
+#ifndef SVMTK_PAIR_H
+#define SVMTK_PAIR_H
+
+#include "example.h"
+
+/* k(a, b), without the items' weights. */
+bool svmtk_item_pair(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
+                     svmtk_workspace *workspace, double *value, svmtk_error *error);
+
+/* The part of k(a, b) that comes from nodes. Unless shares is NULL, each node of a adds scale times
+ * its own part to shares[origin]. */
+bool svmtk_node_pairs(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
+                      svmtk_workspace *workspace, double *value, double *shares, double scale,
+                      svmtk_error *error);
+
+/* The value of one of the kernel's factors. */
+bool svmtk_factor_pair(const svmtk_kernel *kernel, size_t factor, const svmtk_example *a,
+                       const svmtk_example *b, svmtk_workspace *workspace, double *value,
+                       svmtk_error *error);
+
+/* Given values for the terms that are factors, fills in those of the other terms. */
+bool svmtk_combine(const svmtk_kernel *kernel, double *values, double *whole, svmtk_error *error);
+
+/* K(a, b). Unless an example is empty, leaves each term's value in workspace->terms. */
+bool svmtk_example_pair(const svmtk_kernel *kernel, const svmtk_example *a, const svmtk_example *b,
+                        svmtk_workspace *workspace, double *value, svmtk_error *error);
+
+bool svmtk_overflow(svmtk_error *error);
+
+#endif

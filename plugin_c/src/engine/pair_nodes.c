@@ -1,0 +1,78 @@
+/* The recurrences with a single lane. An item's nodes are sorted by key, so it needs no layout. */
+#include <string.h>
+
+#include "../base/error.h"
+#include "pair.h"
+
+typedef double real;
+#define LANE_BITS 64
+#define VECTOR_BITS 0
+#define STRIDE 1
+#include "lanes.h"
+#include "recurrences.h"
+
+/* Finds b's nodes for each node of a, and returns the number of values to keep. */
+static size_t match_keys(const svmtk_item *a, const svmtk_item *b, key_match *found) {
+    size_t value_count = 0;
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < a->node_count; i++) {
+        uint64_t key = a->nodes[i].key;
+        while (first < b->node_count && b->nodes[first].key < key) {
+            first++;
+        }
+        uint32_t end = first;
+        if (i && a->nodes[i - 1].key == key) {
+            end += found[i - 1].id_count;
+        }
+        while (end < b->node_count && b->nodes[end].key == key) {
+            end++;
+        }
+        found[i] = (key_match){first, end - first, 0, value_count};
+        value_count += a->nodes[i].recurrence == SVMTK_LEAF ? 0 : end - first;
+    }
+    return value_count;
+}
+
+/* Keeps X for each of b's matching nodes, and returns the sum over the counted ones. */
+static double compare_node(const query_node *query, const svmtk_item *b, key_match match,
+                           double *values) {
+    const svmtk_factor *factor = query->factor;
+    double sum = 0;
+    for (uint32_t i = 0; i < match.id_count; i++) {
+        const svmtk_node *node = &b->nodes[match.first_id + i];
+        lanes other = {b->cells + node->first_cell, node->child_count, node->attribute_count};
+        values[i] = node->recurrence == SVMTK_LEAF ? factor->leaf - factor->base
+                                                   : run_recurrence(query, &other);
+        sum += node->is_counted ? values[i] + factor->node_offset : 0;
+    }
+    return sum * factor->node_weight;
+}
+
+bool svmtk_node_pairs(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
+                      svmtk_workspace *workspace, double *value, double *shares, double scale,
+                      svmtk_error *error) {
+    query_node query;
+    key_match *found = svmtk_reserve(&workspace->matches, a->node_count, sizeof *found);
+    double *values =
+        found ? svmtk_reserve(&workspace->values, match_keys(a, b, found), sizeof *values) : NULL;
+    if (!values || !begin_query(factor, a, b->widest, workspace, &query)) {
+        return svmtk_out_of_memory(error);
+    }
+    *value = 0;
+    for (uint32_t i = 0; i < a->node_count; i++) {
+        const svmtk_node *node = &a->nodes[a->nodes[i].in_order];
+        key_match match = found[a->nodes[i].in_order];
+        if (!match.id_count || node->recurrence == SVMTK_LEAF) {
+            continue;
+        }
+        select_node(&query, a, node, found, values);
+        double part = compare_node(&query, b, match, values + match.first_value);
+        if (node->is_counted) {
+            *value += part;
+        }
+        if (node->is_counted && shares) {
+            shares[node->origin] += scale * part;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,154 @@
+/* One node of a query against WIDTH subtrees with the same key: what the kernels' recurrences are
+ * given, and the choice between them. Included after lanes.h, once for each kind of vector.
+ * STRIDE is the distance between one subtree's cells. */
+
+/* Subtrees with one key have consecutive ids, so a range test tells whether a child matches. */
+typedef struct {
+    uint32_t first_id;
+    uint32_t id_count; /* 0 if the other side lacks the key */
+    uint32_t group;
+    size_t first_value; /* where the query node's X against each of them is kept */
+} key_match;
+
+typedef struct {
+    uint32_t first_id;
+    uint32_t id_count;
+    uint32_t group;
+    uint32_t position;
+    const real *values; /* its X against those subtrees; NULL for a leaf */
+    real constant;      /* D - X */
+} query_child;
+
+typedef struct {
+    const svmtk_factor *factor;
+    svmtk_recurrence recurrence;
+    real lambda;
+    real mu;
+    real matching_features;
+    const int32_t *cells;
+    uint32_t child_count;
+    uint32_t attribute_count;
+    query_child *children;
+    const query_child **active; /* the children that may match in some lane, in order */
+    uint32_t active_count;
+    real *powers; /* of lambda */
+    vec *programme;
+} query_node;
+
+typedef struct {
+    const int32_t *cells;
+    uint32_t child_count;
+    uint32_t attribute_count;
+} lanes;
+
+INLINE ids cell(const lanes *other, uint32_t column) {
+    ids cells;
+    memcpy(&cells, other->cells + (size_t)column * STRIDE, sizeof cells);
+    return cells;
+}
+
+INLINE lane_mask matches(const query_child *child, const lanes *other, uint32_t column) {
+    return below(cell(other, column) - child->first_id, child->id_count);
+}
+
+/* D between a child that is not a leaf and the children in one column. */
+INLINE vec inner_value(const query_child *child, const lanes *other, uint32_t column) {
+    lane_mask is_match = matches(child, other, column);
+    if (!any(is_match)) {
+        return splat(0);
+    }
+    ids offsets = cell(other, column) - child->first_id;
+    return keep(is_match, gather(is_match, child->values, offsets) + child->constant);
+}
+
+INLINE vec child_value(const query_child *child, const lanes *other, uint32_t column) {
+    return child->values ? inner_value(child, other, column)
+                         : keep(matches(child, other, column), splat(child->constant));
+}
+
+/* 1 in the lanes whose i-th attribute is the query's, 0 in the others. */
+INLINE vec equal_attribute(const query_node *node, const lanes *other, uint32_t i) {
+    uint32_t low = (uint32_t)node->cells[node->child_count + 2 * i];
+    uint32_t high = (uint32_t)node->cells[node->child_count + 2 * i + 1];
+    uint32_t column = other->child_count + 2 * i;
+    ids difference = (cell(other, column) ^ low) | (cell(other, column + 1) ^ high);
+    return keep(below(difference, (uint32_t)(low || high)), splat(1));
+}
+
+/* lambda to the number of children that were skipped just before the i-th active one. */
+INLINE real skipped_decay(const query_node *node, uint32_t i) {
+    return i ? node->powers[node->active[i]->position - node->active[i - 1]->position - 1] : 0;
+}
+
+#include "../kernels/dtk_lanes.h"
+#include "../kernels/ptk_lanes.h"
+#include "../kernels/spk_lanes.h"
+#include "../kernels/sst_lanes.h"
+
+INLINE vec run_recurrence(const query_node *node, const lanes *other) {
+    switch (node->recurrence) {
+    case SVMTK_PARTIAL_TREE:
+        return partial_tree(node, other);
+    case SVMTK_SUBSET_TREE:
+        return subset_tree(node, other);
+    case SVMTK_SUBTREE:
+        return subtree(node, other);
+    case SVMTK_DEPENDENCY_NODE:
+        return dependency_node(node, other);
+    case SVMTK_DEPENDENCY_PATH:
+        return dependency_path(node, other);
+    case SVMTK_SHORTEST_PATH:
+        return shortest_path(node, other);
+    case SVMTK_LEAF:
+        break;
+    }
+    return splat(0);
+}
+
+/* Makes room for any node of item against subtrees of up to widest children. */
+static bool begin_query(const svmtk_factor *factor, const svmtk_item *item, size_t widest,
+                        svmtk_workspace *workspace, query_node *query) {
+    size_t cap = (size_t)factor->cap;
+    size_t depth = cap > 2 && cap < widest && cap < item->widest ? cap : 2;
+    size_t each = sizeof *query->children + sizeof *query->active + sizeof *query->powers;
+    *query = (query_node){.factor = factor,
+                          .lambda = (real)factor->lambda,
+                          .mu = (real)factor->mu,
+                          .matching_features = (real)factor->matching_features};
+    query->children = svmtk_reserve(&workspace->children, item->widest, each);
+    query->programme =
+        svmtk_reserve_aligned(&workspace->programme, depth * (widest + 2), sizeof(vec));
+    if (!query->children || !query->programme) {
+        return false;
+    }
+    query->active = (const query_child **)(query->children + item->widest);
+    query->powers = (real *)(query->active + item->widest);
+    for (uint32_t i = 0; i < item->widest; i++) {
+        query->powers[i] = i ? query->powers[i - 1] * query->lambda : 1;
+    }
+    return true;
+}
+
+/* Turns query to node, with all children active whose keys the other side has. */
+INLINE void select_node(query_node *query, const svmtk_item *item, const svmtk_node *node,
+                        const key_match *found, const real *values) {
+    query->recurrence = node->recurrence;
+    query->cells = item->cells + node->first_cell;
+    query->child_count = node->child_count;
+    query->attribute_count = node->attribute_count;
+    query->active_count = 0;
+    for (uint32_t i = 0; i < node->child_count; i++) {
+        int32_t id = query->cells[i];
+        key_match match = id == SVMTK_NO_NODE ? (key_match){0} : found[id];
+        bool is_leaf = !match.id_count || item->nodes[id].recurrence == SVMTK_LEAF;
+        query->children[i] =
+            (query_child){.first_id = match.first_id,
+                          .id_count = match.id_count,
+                          .group = match.group,
+                          .position = i,
+                          .values = is_leaf ? NULL : values + match.first_value,
+                          .constant = (real)(is_leaf ? query->factor->leaf : query->factor->base)};
+        query->active[query->active_count] = &query->children[i];
+        query->active_count += match.id_count != 0;
+    }
+}

@@ -1,0 +1,148 @@
+/* One query against one shard. The including file defines LANE_BITS and VECTOR_BITS (lanes.h), and
+ * SHARD_ROW, the name of the svmtk_shard_row that it gets. */
+#include <float.h>
+#include <string.h>
+
+#include "index.h"
+
+#if VECTOR_BITS <= 128 || defined(__x86_64__)
+
+#if VECTOR_BITS > 128
+#include <immintrin.h>
+#endif
+
+#define PRAGMA(text) _Pragma(#text)
+#ifdef __clang__
+#define BEGIN_TARGET(name)                                                                         \
+    PRAGMA(clang attribute push(__attribute__((target(name))), apply_to = function))
+#define END_TARGET PRAGMA(clang attribute pop)
+#else
+#define BEGIN_TARGET(name) PRAGMA(GCC target(name))
+#define END_TARGET
+#endif
+
+#if VECTOR_BITS == 512
+BEGIN_TARGET("avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi2")
+#elif VECTOR_BITS == 256
+BEGIN_TARGET("avx2,fma,bmi2")
+#endif
+
+#if LANE_BITS == 32
+typedef float real;
+#else
+typedef double real;
+#endif
+#define STRIDE SVMTK_BLOCK
+
+#include "lanes.h"
+
+#include "recurrences.h"
+
+#include "channel_lanes.h"
+
+static bool add_item(const svmtk_factor *factor, const svmtk_item *item,
+                     const svmtk_channel *channel, svmtk_workspace *workspace, real *restrict row) {
+    size_t count = channel->count;
+    real *restrict sums = svmtk_reserve_aligned(&workspace->sums, count, sizeof *sums);
+    if (!sums) {
+        return false;
+    }
+    memset(sums, 0, count * sizeof *sums);
+    add_bag(factor, item, channel, sums);
+    if (item->node_count && !add_nodes(factor, item, &channel->layout, workspace, sums)) {
+        return false;
+    }
+    for (size_t i = 0; factor->family->transform && i < count; i++) {
+        sums[i] =
+            (real)factor->family->transform(factor, sums[i], item->square, channel->squares[i]);
+    }
+    real weight = (real)item->weight;
+    const double *restrict weights = channel->weights;
+    if (channel->is_one_each) {
+        for (size_t i = 0; i < count; i++) {
+            row[i] += weight * sums[i] * (real)weights[i];
+        }
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            row[channel->columns[i]] += weight * sums[i] * (real)weights[i];
+        }
+    }
+    return true;
+}
+
+static bool factor_row(const svmtk_kernel *kernel, size_t factor, const svmtk_shard *shard,
+                       const svmtk_example *query, svmtk_workspace *workspace, real *row) {
+    const svmtk_shard_factor *part = &shard->factors[factor];
+    memset(row, 0, shard->count * sizeof *row);
+    for (uint32_t i = query->first_item[factor]; i < query->first_item[factor + 1]; i++) {
+        const svmtk_item *item = &query->items[i];
+        if (item->channel < part->channel_count &&
+            !add_item(&kernel->factors[factor], item, &part->channels[item->channel], workspace,
+                      row)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void apply(svmtk_term_kind kind, size_t count, real *restrict left,
+                  const real *restrict right) {
+    for (size_t i = 0; i < count; i++) {
+        left[i] = kind == SVMTK_SUM ? left[i] + right[i] : left[i] * right[i];
+    }
+}
+
+/* False if a value is not finite in its new type. */
+static bool write_row(const real *restrict row, size_t count, float *restrict singles,
+                      double *restrict doubles) {
+    int is_finite = 1;
+    for (size_t i = 0; singles && i < count; i++) {
+        singles[i] = (float)row[i];
+        is_finite &= __builtin_fabsf(singles[i]) <= FLT_MAX;
+    }
+    for (size_t i = 0; doubles && i < count; i++) {
+        doubles[i] = row[i];
+        is_finite &= __builtin_fabs(doubles[i]) <= DBL_MAX;
+    }
+    return is_finite;
+}
+
+/* The terms are in postfix order, so a stack of rows evaluates them. */
+static svmtk_status shard_row(const svmtk_kernel *kernel, const svmtk_shard *shard,
+                              const svmtk_example *query, svmtk_workspace *workspace,
+                              float *singles, double *doubles) {
+    size_t count = shard->count;
+    size_t stride = (count / SVMTK_BLOCK + 1) * SVMTK_BLOCK;
+    real *stack = svmtk_reserve_aligned(&workspace->terms, kernel->height * stride, sizeof *stack);
+    if (!stack) {
+        return SVMTK_NO_MEMORY;
+    }
+    real *free_row = stack;
+    for (const svmtk_term *term = kernel->terms; term < kernel->terms + kernel->term_count;
+         term++) {
+        if (term->kind == SVMTK_SUM || term->kind == SVMTK_PRODUCT) {
+            free_row -= stride;
+            apply(term->kind, count, free_row - stride, free_row);
+            continue;
+        }
+        if (term->kind == SVMTK_NUMBER) {
+            for (size_t i = 0; i < count; i += WIDTH) {
+                store(free_row + i, splat((real)term->number));
+            }
+        } else if (!factor_row(kernel, term->factor, shard, query, workspace, free_row)) {
+            return SVMTK_NO_MEMORY;
+        }
+        free_row += stride;
+    }
+    return write_row(stack, count, singles, doubles) ? SVMTK_OK : SVMTK_NOT_FINITE;
+}
+
+svmtk_shard_row *const SHARD_ROW = shard_row;
+
+#if VECTOR_BITS > 128
+END_TARGET
+#endif
+
+#else
+svmtk_shard_row *const SHARD_ROW = NULL;
+#endif

@@ -1,0 +1,103 @@
+/* Splitting kernel values into the parts that an example's nodes and features give. */
+#include <stdlib.h>
+
+#include "../base/error.h"
+#include "pair.h"
+
+static int compare_keys(const void *key, const void *feature) {
+    uint64_t a = *(const uint64_t *)key;
+    uint64_t b = ((const svmtk_feature *)feature)->key;
+    return (a > b) - (a < b);
+}
+
+static double bag_value(const svmtk_item *item, uint64_t key) {
+    const svmtk_feature *found =
+        bsearch(&key, item->bag, item->bag_count, sizeof *item->bag, compare_keys);
+    return found ? found->value : 0;
+}
+
+static bool split_items(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
+                        double scale, svmtk_workspace *workspace, svmtk_shares *shares,
+                        svmtk_error *error) {
+    double value;
+    if (factor->family->transform) {
+        bool ok = svmtk_item_pair(factor, a, b, workspace, &value, error);
+        shares->rest += scale * value;
+        return ok;
+    }
+    if (!factor->family->view) {
+        for (uint32_t i = 0; i < a->bag_count; i++) {
+            shares->features[a->offset + i] +=
+                scale * a->bag[i].value * bag_value(b, a->bag[i].key);
+        }
+        return true;
+    }
+    double *nodes = shares->nodes + a->offset;
+    for (const svmtk_node *node = a->nodes; node < a->nodes + a->node_count; node++) {
+        if (node->is_in_bag) {
+            nodes[node->origin] += scale * factor->bag_weight * bag_value(b, node->key);
+        }
+    }
+    return svmtk_node_pairs(factor, a, b, workspace, &value, nodes, scale, error);
+}
+
+static bool split_factor(const svmtk_kernel *kernel, size_t factor, const svmtk_example *a,
+                         const svmtk_example *b, double scale, svmtk_workspace *workspace,
+                         svmtk_shares *shares, svmtk_error *error) {
+    for (uint32_t i = a->first_item[factor]; i < a->first_item[factor + 1]; i++) {
+        for (uint32_t j = b->first_item[factor]; j < b->first_item[factor + 1]; j++) {
+            const svmtk_item *item = &a->items[i];
+            const svmtk_item *other = &b->items[j];
+            if (item->channel == other->channel &&
+                !split_items(&kernel->factors[factor], item, other,
+                             scale * item->weight * other->weight, workspace, shares, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* From the whole kernel down: term i is to account for scales[i] times its own value. */
+static bool split_pair(const svmtk_kernel *kernel, const svmtk_example *a, const svmtk_example *b,
+                       double weight, svmtk_workspace *workspace, svmtk_shares *shares,
+                       svmtk_error *error) {
+    double whole;
+    double *scales = svmtk_reserve(&workspace->sums, kernel->term_count, sizeof *scales);
+    if (!(scales ? svmtk_example_pair(kernel, a, b, workspace, &whole, error)
+                 : svmtk_out_of_memory(error))) {
+        return false;
+    }
+    const double *values = workspace->terms.data;
+    scales[kernel->term_count - 1] = weight;
+    for (size_t i = kernel->term_count; i-- > 0;) {
+        const svmtk_term *term = &kernel->terms[i];
+        if (term->kind == SVMTK_NUMBER) {
+            shares->rest += scales[i] * term->number;
+        } else if (term->kind == SVMTK_SUM) {
+            scales[term->left] = scales[i - 1] = scales[i];
+        } else if (term->kind == SVMTK_PRODUCT) {
+            double degree = (double)term->degree;
+            double left_part = degree > 0 ? (double)kernel->terms[term->left].degree / degree : 1;
+            scales[term->left] = scales[i] * values[i - 1] * left_part;
+            scales[i - 1] = scales[i] * values[term->left] * (1 - left_part);
+        } else if (!split_factor(kernel, term->factor, a, b, scales[i], workspace, shares, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool svmtk_split(const svmtk_kernel *kernel, const svmtk_example *example,
+                 svmtk_example *const *others, const double *weights, size_t count,
+                 svmtk_shares *shares, svmtk_error *error) {
+    svmtk_workspace workspace = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (weights[i] != 0 && !example->is_empty && !others[i]->is_empty) {
+            ok = split_pair(kernel, example, others[i], weights[i], &workspace, shares, error);
+        }
+    }
+    svmtk_workspace_release(&workspace);
+    return ok;
+}

@@ -1,0 +1,74 @@
+/* A family is a name in the specification; a factor is one use of it, with its keys filled in. */
+#ifndef SVMTK_FAMILY_H
+#define SVMTK_FAMILY_H
+
+#include "item.h"
+
+typedef struct svmtk_factor svmtk_factor;
+
+typedef struct {
+    const char *name;
+    const char *keys; /* besides n and pair, separated by spaces */
+
+    /* Sets the family's defaults, before the keys are read. May be NULL. */
+    void (*set_defaults)(svmtk_factor *factor);
+
+    /* Sets base, leaf and the weights, after the keys are read. May be NULL. */
+    void (*derive)(svmtk_factor *factor);
+
+    /* Adds the nodes for a tree that is not empty. NULL for a kernel on vectors. */
+    bool (*view)(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_builder *builder,
+                 svmtk_error *error);
+
+    /* Turns a dot product into the kernel's value, given the squared lengths. May be NULL. */
+    double (*transform)(const svmtk_factor *factor, double dot, double square_a, double square_b);
+} svmtk_family;
+
+typedef enum {
+    SVMTK_BY_POSITION,
+    SVMTK_ALL_AGAINST_ALL,
+    SVMTK_RERANK,
+    SVMTK_HALVES,
+    SVMTK_MIDDLE
+} svmtk_pairing;
+
+typedef enum {
+    SVMTK_FAST,
+    SVMTK_ALGORITHM_1,
+    SVMTK_ALGORITHM_2,
+    SVMTK_ZELENKO
+} svmtk_algorithm;
+
+struct svmtk_factor {
+    const svmtk_family *family;
+    int position; /* the one tree or vector that it reads, or -1 */
+
+    /* The keys. */
+    int normalise;
+    int pairing;
+    double lambda;
+    double mu;
+    double terminal_factor;
+    double sigma;
+    int cap; /* 0 for none */
+    int window;
+    int match; /* bit i is set if feature i, counted from 0, must be equal */
+    int algorithm;
+    svmtk_vector_defaults vector;
+
+    /* What follows from them: see item.h. */
+    double base;
+    double leaf;
+    double node_weight;
+    double node_offset; /* is added to X for a counted pair */
+    double bag_weight;
+    double matching_features; /* the similarity that a match alone gives */
+    uint8_t *index_sequences; /* for Algorithm 2 */
+};
+
+extern const svmtk_family svmtk_ptk, svmtk_uptk, svmtk_sk;
+extern const svmtk_family svmtk_st, svmtk_sst, svmtk_sst_bow, svmtk_shallow_semantic;
+extern const svmtk_family svmtk_dtk, svmtk_all_pairs, svmtk_path_dtk, svmtk_spk;
+extern const svmtk_family svmtk_linear, svmtk_poly, svmtk_rbf, svmtk_sigmoid;
+
+#endif

@@ -1,0 +1,15 @@
+/* Bracketed trees. */
+#ifndef SVMTK_TREE_H
+#define SVMTK_TREE_H
+
+#include "../../svmtk.h"
+#include "../base/buffer.h"
+
+/* Reads text into tree, whose nodes then live in storage. */
+bool svmtk_read_tree(svmtk_text text, svmtk_buffer *storage, svmtk_tree *tree, svmtk_error *error);
+
+#define SVMTK_FOR_CHILDREN(child, tree, parent)                                                    \
+    for (int32_t child = (parent) + 1; child < (tree)->nodes[parent].end;                          \
+         child = (tree)->nodes[child].end)
+
+#endif

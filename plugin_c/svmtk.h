@@ -1,0 +1,182 @@
+/* svmtk: tree kernels, one example against many.
+ *
+ * A kernel is made from a specification, examples are prepared for that kernel, and an index over
+ * prepared examples answers whole rows of the kernel matrix. The library has no global state, never
+ * prints and never exits. Objects do not change once created, so threads may share them.
+ *
+ * A function that can fail returns false or NULL and fills in the caller's svmtk_error. Every
+ * destroy function accepts NULL. */
+#ifndef SVMTK_H
+#define SVMTK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Input beyond these limits is refused. */
+#define SVMTK_MAX_NODES 20000
+#define SVMTK_MAX_DEPTH 2000
+#define SVMTK_MAX_CHILDREN 5000
+#define SVMTK_MAX_PARTS 10000 /* trees, or vectors, in one example */
+#define SVMTK_MAX_FEATURE 99999999
+
+typedef enum {
+    SVMTK_OK,
+    SVMTK_NO_MEMORY,
+    SVMTK_BAD_INPUT,
+    SVMTK_PAST_LIMIT,
+    SVMTK_NOT_FINITE
+} svmtk_status;
+
+typedef struct {
+    svmtk_status status;
+    size_t example; /* which one failed, in svmtk_examples_create */
+    char message[320];
+} svmtk_error;
+
+/* A piece of the caller's text. It need not end in NUL. */
+typedef struct {
+    const char *start;
+    size_t length;
+} svmtk_text;
+
+/* ---- Example lines and trees ---- */
+
+typedef struct {
+    svmtk_text *trees;
+    size_t tree_count;
+    svmtk_text *vectors;
+    size_t vector_count;
+} svmtk_parts;
+
+typedef struct {
+    double target;
+    bool has_qid;
+    int64_t qid;
+    bool has_cost;
+    double cost;
+    svmtk_parts parts;
+    svmtk_text comment;
+} svmtk_line;
+
+/* Splits a line of either dialect, and checks its trees and vectors. The result points into text.
+ */
+svmtk_line *svmtk_line_create(const char *text, size_t length, svmtk_error *error);
+
+/* Splits what follows a line's '#'. The first vector stood before it, and gets an empty text. */
+svmtk_line *svmtk_line_create_from_comment(const char *text, size_t length, bool has_features,
+                                           svmtk_error *error);
+void svmtk_line_destroy(svmtk_line *line);
+
+typedef struct {
+    svmtk_text label;
+    uint64_t fingerprint;
+    int32_t parent; /* -1 for the root */
+    int32_t end;    /* one past the last descendant, so also the next sibling */
+    int32_t child_count;
+} svmtk_tree_node;
+
+typedef struct {
+    svmtk_tree_node *nodes; /* in pre-order; words are nodes too */
+    int32_t count;          /* 0 for an empty tree */
+} svmtk_tree;
+
+/* Reads a bracketed tree. The labels point into text. */
+svmtk_tree *svmtk_tree_create(const char *text, size_t length, svmtk_error *error);
+void svmtk_tree_destroy(svmtk_tree *tree);
+
+/* ---- Kernels ---- */
+
+typedef struct svmtk_kernel svmtk_kernel;
+
+/* The defaults of the keys d, g, s and r. */
+typedef struct {
+    double degree;
+    double gamma;
+    double scale;
+    double offset;
+} svmtk_vector_defaults;
+
+/* Parses a specification such as "ptk:l=0.5+linear". defaults may be NULL. */
+svmtk_kernel *svmtk_kernel_create(const char *specification, const svmtk_vector_defaults *defaults,
+                                  svmtk_error *error);
+void svmtk_kernel_destroy(svmtk_kernel *kernel);
+bool svmtk_kernel_uses_trees(const svmtk_kernel *kernel);
+bool svmtk_kernel_uses_vectors(const svmtk_kernel *kernel);
+
+/* ---- Examples, prepared for one kernel, which must outlive them ---- */
+
+typedef struct svmtk_example svmtk_example;
+
+typedef struct {
+    uint64_t key; /* in a vector, the feature's index */
+    double value;
+} svmtk_feature;
+
+/* first_vector, unless NULL, takes the place of the first vector's text. Its keys increase. */
+svmtk_example *svmtk_example_create(const svmtk_kernel *kernel, const svmtk_parts *parts,
+                                    const svmtk_feature *first_vector, size_t feature_count,
+                                    svmtk_error *error);
+
+/* Prepares count examples, or none. Example i has sizes[2i] trees and sizes[2i + 1] vectors, and
+ * texts holds them all in that order, each followed by a NUL. */
+bool svmtk_examples_create(const svmtk_kernel *kernel, const char *texts, const uint32_t *sizes,
+                           size_t count, int threads, svmtk_example **examples, svmtk_error *error);
+void svmtk_examples_destroy(svmtk_example **examples, size_t count);
+size_t svmtk_examples_bytes(svmtk_example *const *examples, size_t count);
+
+/* Writes K(x, x) for each example. */
+void svmtk_examples_diagonal(svmtk_example *const *examples, size_t count, double *values);
+
+/* One kernel value. An example without trees and vectors has the value 0 with everything. */
+bool svmtk_pair(const svmtk_kernel *kernel, const svmtk_example *a, const svmtk_example *b,
+                double *value, svmtk_error *error);
+
+/* Where the parts of a kernel value are added up. */
+typedef struct {
+    double *nodes;    /* the example's trees one after another, each in pre-order */
+    double *features; /* the example's vectors one after another */
+    double rest;      /* constants, and vector kernels other than the linear one */
+} svmtk_shares;
+
+/* Adds the parts of the sum of weights[i] * K(example, others[i]) to shares. A node gets the
+ * fragments that are rooted at it, and the factors of a product share its value equally. */
+bool svmtk_split(const svmtk_kernel *kernel, const svmtk_example *example,
+                 svmtk_example *const *others, const double *weights, size_t count,
+                 svmtk_shares *shares, svmtk_error *error);
+
+/* ---- The row engine ---- */
+
+typedef enum {
+    SVMTK_PAIR_BY_PAIR, /* no row engine at all: a baseline */
+    SVMTK_PORTABLE,
+    SVMTK_AVX2,
+    SVMTK_AVX512
+} svmtk_isa;
+
+/* The best path that this processor runs. It runs all those before it too. */
+svmtk_isa svmtk_best_isa(void);
+
+/* Looks up "pair", "portable", "avx2" or "avx512"; NULL or "" is the best path. */
+bool svmtk_isa_named(const char *name, svmtk_isa *isa, svmtk_error *error);
+
+typedef struct svmtk_index svmtk_index;
+
+/* Lays examples out as the columns of a kernel matrix. They must outlive the index. */
+svmtk_index *svmtk_index_create(const svmtk_kernel *kernel, svmtk_example *const *examples,
+                                size_t count, svmtk_isa isa, int threads, svmtk_error *error);
+void svmtk_index_destroy(svmtk_index *index);
+size_t svmtk_index_bytes(const svmtk_index *index);
+
+/* Exactly one of singles and doubles is set. Rows are as long as the index, and lie end to end. */
+typedef struct {
+    float *singles; /* computed in single precision too, wherever that is safe */
+    double *doubles;
+    size_t first_column; /* earlier columns may be left unwritten */
+} svmtk_matrix;
+
+/* Writes a row for each query. The values do not depend on the number of threads. */
+bool svmtk_rows(const svmtk_index *index, svmtk_example *const *queries, size_t count,
+                const svmtk_matrix *matrix, int threads, svmtk_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+"""`svmtk-bridge gram`"""
+
+from pathlib import Path
+
+import click
+
+from svmtk_bridge import progress
+from svmtk_bridge.cli import options
+
+
+@click.command()
+@click.argument("examples", type=options.INPUT_FILE)
+@click.argument("other", type=options.INPUT_FILE, required=False)
+@click.option("-k", "--kernel", "spec", required=True, help="The kernel, such as ptk+linear.")
+@click.option("-o", "--output", type=options.OUTPUT_FILE, required=True, help="A NumPy .npy file.")
+@options.threads
+@options.encoding
+def command(
+    examples: Path, other: Path | None, spec: str, output: Path, threads: int | None, encoding: str
+) -> None:
+    """Write the kernel matrix of EXAMPLES (rows) against OTHER, or against themselves."""
+    import numpy as np
+
+    from svmtk_bridge.examples import read_examples
+    from svmtk_bridge.files import replacing
+    from svmtk_bridge.kernels import Kernel
+
+    kernel = Kernel(spec, threads)
+    with progress.shown(), replacing(output) as scratch:
+        rows = read_examples(examples, encoding)
+        matrix = kernel.gram(rows, read_examples(other, encoding) if other else None)
+        with scratch.open("wb") as stream:
+            np.save(stream, matrix)

@@ -1,0 +1,118 @@
+"""A kernel, given by its specification."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from svmtk_bridge import native
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.kernels.items import Item, as_example
+from svmtk_bridge.kernels.prepared import Prepared
+
+_EXAMPLES_PER_CALL = 4096
+
+
+@dataclass(frozen=True)
+class Shares:
+    """A weighted sum of kernel values, split over the parts of one example."""
+
+    nodes: list[NDArray[np.float64]]
+    """For each tree, the fragments rooted at each node, in pre-order."""
+    features: list[dict[int, float]]
+    """For each vector, what each feature gives through `linear`."""
+    rest: float
+    """Constants, and the other vector kernels."""
+
+
+class Kernel:
+    """A tree kernel, a vector kernel, or sums and products of them.
+
+    >>> Kernel("ptk:l=0.5,m=1,n=0").gram(["(A (b)(c))"], ["(A (b)(x)(c))"])
+    array([[1.28125]])
+
+    `threads` defaults to all the cores that the process may use, and never changes a result.
+    """
+
+    def __init__(self, spec: str, threads: int | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be 1 or more, but is {threads}")
+        self.spec = spec
+        self.threads = threads
+        self._handle = native.create_kernel(spec)
+
+    def __repr__(self) -> str:
+        return f"Kernel({self.spec!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel, (self.spec, self.threads)
+
+    @property
+    def uses_trees(self) -> bool:
+        return native.uses_trees(self._handle)
+
+    @property
+    def uses_vectors(self) -> bool:
+        return native.uses_vectors(self._handle)
+
+    def gram(self, X: Iterable[Item], Y: Iterable[Item] | None = None) -> NDArray[np.float64]:
+        """The matrix of K(x, y), in double precision. Without `Y`, it is `X` against itself."""
+        rows = self.prepare(X)
+        return rows.columns().square() if Y is None else self.prepare(Y).columns().rows(rows)
+
+    def prepare(self, items: Iterable[Item]) -> Prepared:
+        """Parse and normalise examples once, for any number of rows."""
+        if isinstance(items, Item):
+            raise TypeError("expected a list of trees or examples, but found a single one")
+        threads = min(self.threads or usable_cores(), 1024)
+        addresses = [np.empty(0, np.uintp)]
+        owners = []
+        examples = map(as_example, items)
+        while batch := list(islice(examples, _EXAMPLES_PER_CALL)):
+            first = len(owners) * _EXAMPLES_PER_CALL
+
+            def place(i: int, batch: list[Any] = batch, first: int = first) -> str:
+                return batch[i].place or f"example {first + i} (counted from 0)"
+
+            parts = [(example.trees, example.vectors) for example in batch]
+            created, owner = native.create_examples(self._handle, parts, threads, place)
+            addresses.append(created)
+            owners.append(owner)
+        return Prepared(self.spec, threads, self._handle, np.concatenate(addresses), tuple(owners))
+
+    def shares(self, item: Item, support: Prepared, weights: ArrayLike) -> Shares:
+        """Split the sum of `weights[i] * K(item, support[i])` so that the parts add up.
+
+        The factors of a product share its value equally.
+        """
+        support.require_kernel(self.spec)
+        weights = np.ascontiguousarray(weights, np.float64)
+        if weights.shape != (len(support),):
+            raise ValueError(
+                f"expected {len(support)} weights, but found the shape {weights.shape}"
+            )
+        example = as_example(item)
+        prepared = self.prepare([example])
+        sizes = [len(native.tree_nodes(tree, example.place)) for tree in example.trees]
+        indices = [[int(pair.partition(":")[0]) for pair in v.split()] for v in example.vectors]
+        nodes = np.zeros(sum(sizes))
+        features = np.zeros(sum(map(len, indices)))
+        rest = native.split(
+            self._handle, prepared.addresses, support.addresses, weights, nodes, features
+        )
+        values = iter(features.tolist())
+        return Shares(
+            np.split(nodes, np.cumsum(sizes))[:-1] if sizes else [],
+            [{index: next(values) for index in vector} for vector in indices],
+            rest,
+        )
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

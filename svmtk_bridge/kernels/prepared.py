@@ -1,0 +1,105 @@
+"""Examples in the C library's memory, and rows of the kernel matrix over them."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from svmtk_bridge import native, progress
+
+# The longest that one call into C should take, so that Ctrl-C is answered.
+_SECONDS_PER_CALL = 0.25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prepared:
+    """Examples that are parsed and normalised for one kernel. See `Kernel.prepare`."""
+
+    spec: str
+    threads: int
+    kernel: native.Handle
+    addresses: native.Addresses
+    owners: tuple[native.Handle, ...]
+
+    def __len__(self) -> int:
+        return len(self.addresses)
+
+    @property
+    def nbytes(self) -> int:
+        return native.examples_bytes(self.addresses)
+
+    def take(self, indices: ArrayLike) -> "Prepared":
+        """Some of the examples, without copying them."""
+        return replace(self, addresses=self.addresses[np.asarray(indices, np.intp).ravel()])
+
+    def diagonal(self) -> NDArray[np.float64]:
+        """K(x, x) for each example."""
+        return native.diagonal(self.addresses)
+
+    def columns(self) -> "Columns":
+        """Lay the examples out for the row engine."""
+        return Columns(self, native.create_index(self.kernel, self.addresses, self.threads))
+
+    def require_kernel(self, spec: str) -> None:
+        if spec != self.spec:
+            raise ValueError(f"these examples were prepared for {self.spec!r}, not for {spec!r}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Columns:
+    """The columns of a kernel matrix."""
+
+    examples: Prepared
+    index: native.Handle
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    @property
+    def nbytes(self) -> int:
+        return native.index_bytes(self.index)
+
+    def rows(
+        self, queries: Prepared, dtype: DTypeLike = np.float64, out: NDArray[Any] | None = None
+    ) -> NDArray[Any]:
+        """A row for each query. A float32 result is computed in single precision, where safe."""
+        queries.require_kernel(self.examples.spec)
+        shape = (len(queries), len(self))
+        out = np.empty(shape, dtype) if out is None else out
+        if out.shape != shape or out.dtype not in (np.float32, np.float64):
+            raise ValueError(f"rows need a float32 or float64 array of shape {shape}")
+        if not out.flags.c_contiguous:
+            raise ValueError("rows need a C-contiguous array")
+        self._fill(queries, out, is_square=False)
+        return out
+
+    def square(self) -> NDArray[np.float64]:
+        """The columns against themselves: exactly symmetric, from about half of the work."""
+        out = np.empty((len(self), len(self)))
+        self._fill(self.examples, out, is_square=True)
+        return out
+
+    def _fill(self, queries: Prepared, out: NDArray[Any], *, is_square: bool) -> None:
+        threads = self.examples.threads
+        start, step = 0, 8 * threads
+        while start < len(queries):
+            end = min(start + step, len(queries))
+            began = time.monotonic()
+            first_column = start if is_square else 0
+            native.fill_rows(
+                self.index, queries.addresses[start:end], out[start:end], first_column, threads
+            )
+            if is_square:
+                _mirror(out, start, end)
+                progress.report("Computing the kernel", end, len(queries))
+            fitting = int(step * _SECONDS_PER_CALL / (time.monotonic() - began + 1e-9))
+            start, step = end, max(threads, min(fitting, 8 * step, 2048))
+
+
+def _mirror(matrix: NDArray[Any], start: int, end: int) -> None:
+    """Copy these rows' part below the diagonal from above it."""
+    matrix[start:end, :start] = matrix[:start, start:end].T
+    corner = matrix[start:end, start:end]
+    np.copyto(corner, corner.T.copy(), where=np.tri(end - start, k=-1, dtype=bool))

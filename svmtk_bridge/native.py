@@ -1,0 +1,177 @@
+"""The C library, as plain Python values. This is the one file that touches `ffi`."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmtk_bridge._svmtk import ffi, lib
+from svmtk_bridge.errors import InputError
+
+Handle = Any
+"""An object of the library, which is destroyed with its last reference."""
+
+Addresses = NDArray[np.uintp]
+"""Prepared examples. Whoever holds them keeps the `Handle`s that own them."""
+
+MAX_NODES: int = lib.SVMTK_MAX_NODES
+MAX_DEPTH: int = lib.SVMTK_MAX_DEPTH
+MAX_CHILDREN: int = lib.SVMTK_MAX_CHILDREN
+
+_ERROR = ffi.typeof("svmtk_error *")
+
+
+def _raise(error: Handle, place: str = "") -> None:
+    message = ffi.string(error.message).decode(errors="replace")
+    if error.status == lib.SVMTK_NO_MEMORY:
+        raise MemoryError(message)
+    raise InputError(f"{place}: {message}" if place else message)
+
+
+def _call(function: Callable[..., Any], *arguments: object, place: str = "") -> Any:
+    error = ffi.new(_ERROR)
+    result = function(*arguments, error)
+    if not result:
+        _raise(error, place)
+    return result
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _decode(text: Handle) -> str:
+    data: bytes = ffi.unpack(text.start, text.length)
+    return data.decode(errors="surrogatepass")
+
+
+def _pointers(examples: Addresses) -> Handle:
+    return ffi.from_buffer("svmtk_example *[]", examples)
+
+
+def split_line(
+    text: str, place: str
+) -> tuple[tuple[str, ...], tuple[str, ...], float, str, int | None, float | None]:
+    """The trees, vectors, target, comment, qid and cost of an example line."""
+    data = _encode(text)
+    line = _call(lib.svmtk_line_create, data, len(data), place=place)
+    try:
+        parts = line.parts
+        return (
+            tuple([_decode(parts.trees[i]) for i in range(parts.tree_count)]),
+            tuple([_decode(parts.vectors[i]) for i in range(parts.vector_count)]),
+            line.target,
+            _decode(line.comment),
+            line.qid if line.has_qid else None,
+            line.cost if line.has_cost else None,
+        )
+    finally:
+        lib.svmtk_line_destroy(line)
+
+
+def tree_nodes(text: str, place: str = "") -> list[tuple[str, int]]:
+    """The label and the parent's index of each node, in pre-order. The root's parent is -1."""
+    data = _encode(text)
+    tree = _call(lib.svmtk_tree_create, data, len(data), place=place)
+    try:
+        nodes = (tree.nodes[i] for i in range(tree.count))
+        return [(_decode(node.label), node.parent) for node in nodes]
+    finally:
+        lib.svmtk_tree_destroy(tree)
+
+
+def create_kernel(specification: str) -> Handle:
+    place = f"kernel {specification[:200]!r}"
+    if "\0" in specification:
+        raise InputError(f"{place}: found a NUL character")
+    kernel = _call(lib.svmtk_kernel_create, _encode(specification), ffi.NULL, place=place)
+    return ffi.gc(kernel, lib.svmtk_kernel_destroy)
+
+
+def uses_trees(kernel: Handle) -> bool:
+    return bool(lib.svmtk_kernel_uses_trees(kernel))
+
+
+def uses_vectors(kernel: Handle) -> bool:
+    return bool(lib.svmtk_kernel_uses_vectors(kernel))
+
+
+def create_examples(
+    kernel: Handle,
+    parts: Sequence[tuple[Sequence[str], Sequence[str]]],
+    threads: int,
+    place: Callable[[int], str],
+) -> tuple[Addresses, Handle]:
+    """Prepare examples from their trees and vectors. `place` names the one that is at fault."""
+    texts = [text for trees, vectors in parts for text in (*trees, *vectors)]
+    data = _encode("\0".join(texts))
+    if data.count(0) > max(len(texts) - 1, 0):
+        first = next(i for i, (a, b) in enumerate(parts) if "\0" in "".join((*a, *b)))
+        raise InputError(f"{place(first)}: found a NUL character")
+    sizes = ffi.new("uint32_t[]", [len(part) for pair in parts for part in pair])
+    count = len(parts)
+    addresses = np.zeros(count, np.uintp)
+    owner = ffi.gc(_pointers(addresses), lambda own: lib.svmtk_examples_destroy(own, count))
+    error = ffi.new(_ERROR)
+    if not lib.svmtk_examples_create(kernel, data, sizes, count, threads, owner, error):
+        _raise(error, place(error.example))
+    return addresses, owner
+
+
+def examples_bytes(examples: Addresses) -> int:
+    return int(lib.svmtk_examples_bytes(_pointers(examples), len(examples)))
+
+
+def diagonal(examples: Addresses) -> NDArray[np.float64]:
+    values = np.empty(len(examples))
+    lib.svmtk_examples_diagonal(
+        _pointers(examples), len(examples), ffi.from_buffer("double[]", values)
+    )
+    return values
+
+
+def split(
+    kernel: Handle,
+    example: Addresses,
+    others: Addresses,
+    weights: NDArray[np.float64],
+    nodes: NDArray[np.float64],
+    features: NDArray[np.float64],
+) -> float:
+    """Add the shares of the one example's nodes and features to those arrays, and return the rest."""
+    arrays = [ffi.from_buffer("double[]", array) for array in (nodes, features, weights)]
+    shares = ffi.new("svmtk_shares *", [arrays[0], arrays[1], 0.0])
+    first = _pointers(example)[0]
+    _call(lib.svmtk_split, kernel, first, _pointers(others), arrays[2], len(others), shares)
+    return float(shares.rest)
+
+
+def instruction_sets() -> list[str]:
+    """The values of SVMTK_ISA that this processor runs, the best one last."""
+    return ["pair", "portable", "avx2", "avx512"][: lib.svmtk_best_isa() + 1]
+
+
+def create_index(kernel: Handle, examples: Addresses, threads: int) -> Handle:
+    isa = ffi.new("svmtk_isa *")
+    _call(lib.svmtk_isa_named, os.fsencode(os.environ.get("SVMTK_ISA", "")), isa, place="SVMTK_ISA")
+    index = _call(
+        lib.svmtk_index_create, kernel, _pointers(examples), len(examples), isa[0], threads
+    )
+    return ffi.gc(index, lib.svmtk_index_destroy)
+
+
+def index_bytes(index: Handle) -> int:
+    return int(lib.svmtk_index_bytes(index))
+
+
+def fill_rows(
+    index: Handle, queries: Addresses, out: NDArray[Any], first_column: int, threads: int
+) -> None:
+    """Write a row for each query into `out`, a contiguous float32 or float64 array."""
+    is_single = out.dtype == np.float32
+    values = ffi.from_buffer("float[]" if is_single else "double[]", out, require_writable=True)
+    matrix = ffi.new("svmtk_matrix *", {"singles" if is_single else "doubles": values})
+    matrix.first_column = first_column
+    _call(lib.svmtk_rows, index, _pointers(queries), len(queries), matrix, threads)
