@@ -49,7 +49,7 @@ typedef bool lane_mask;
 typedef __mmask16 lane_mask;
 #define below(a, n) _mm512_cmplt_epu32_mask((__m512i)(a), _mm512_set1_epi32((int)(n)))
 #define any(mask) ((mask) != 0)
-#define keep(mask, v) _mm512_maskz_mov_ps(mask, v)
+#define keep(mask, v) ((vec)_mm512_maskz_mov_ps(mask, v))
 #define gather(mask, from, a) _mm512_mask_i32gather_ps(splat(0), mask, (__m512i)(a), from, 4)
 #define is_zero(v) (!_mm512_test_epi32_mask((__m512i)(v), (__m512i)(v)))
 
@@ -58,7 +58,7 @@ typedef __mmask16 lane_mask;
 typedef __mmask8 lane_mask;
 #define below(a, n) _mm256_cmplt_epu32_mask((__m256i)(a), _mm256_set1_epi32((int)(n)))
 #define any(mask) ((mask) != 0)
-#define keep(mask, v) _mm512_maskz_mov_pd(mask, v)
+#define keep(mask, v) ((vec)_mm512_maskz_mov_pd(mask, v))
 #define gather(mask, from, a) _mm512_mask_i32gather_pd(splat(0), mask, (__m256i)(a), from, 8)
 #define is_zero(v) (!_mm512_test_epi32_mask((__m512i)(v), (__m512i)(v)))
 
@@ -67,7 +67,7 @@ typedef __mmask8 lane_mask;
 typedef __m256 lane_mask;
 #define below(a, n) ((__m256)((a) < (n)))
 #define any(mask) (_mm256_movemask_ps(mask) != 0)
-#define keep(mask, v) _mm256_and_ps(mask, v)
+#define keep(mask, v) ((vec)_mm256_and_ps(mask, v))
 #define gather(mask, from, a) _mm256_mask_i32gather_ps(splat(0), from, (__m256i)(a), mask, 4)
 #define is_zero(v) _mm256_testz_si256((__m256i)(v), (__m256i)(v))
 
@@ -76,7 +76,7 @@ typedef __m256 lane_mask;
 typedef __m256d lane_mask;
 #define below(a, n) ((__m256d)_mm256_cvtepi32_epi64((__m128i)((a) < (n))))
 #define any(mask) (_mm256_movemask_pd(mask) != 0)
-#define keep(mask, v) _mm256_and_pd(mask, v)
+#define keep(mask, v) ((vec)_mm256_and_pd(mask, v))
 #define gather(mask, from, a) _mm256_mask_i32gather_pd(splat(0), from, (__m128i)(a), mask, 8)
 #define is_zero(v) _mm256_testz_si256((__m256i)(v), (__m256i)(v))
 
