@@ -7,6 +7,7 @@ import click
 
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
+from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import Recipe, read_word_classes, write_converted
 from svmtk_bridge.conversion.recipe import CHOICES
 from svmtk_bridge.corpora import FORMATS, read_corpus
@@ -87,8 +88,7 @@ def command(
     **choices: Any,
 ) -> None:
     """Turn annotations and parses into an example file. An INPUT is a file or a folder."""
-    if output.exists() and any(p and output.samefile(p) for p in (*inputs, *parses, only, table)):
-        raise click.BadParameter(f"{output} is one of the inputs", param_hint="-o")
+    refuse_overwriting(output, *inputs, *parses, *filter(None, (only, table)))
     word_classes = read_word_classes(table, encoding) if table else None
     choices["word_classes"] = word_classes.checksum if word_classes else None
     recipe = Recipe.for_format(corpus_format, **{k: v for k, v in choices.items() if v is not None})

@@ -1,11 +1,11 @@
 """Apply a recipe again to one example, to recover what its line leaves out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from svmtk_bridge.conversion import limits
 from svmtk_bridge.conversion.candidates import Candidate, candidates
-from svmtk_bridge.conversion.encoders import encoder
+from svmtk_bridge.conversion.encoders import encoder, shape
 from svmtk_bridge.conversion.hashing import names_by_index
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.conversion.stored import restore
@@ -55,17 +55,17 @@ def dissect(example: Example, stored: StoredSentence, recipe: Recipe) -> Anatomy
     limits.check_document(Document(stored.document, (sentence,)), recipe)
     candidate = _candidate(example, sentence, recipe)
     encoded = encoder(sentence, recipe)(candidate) if candidate else None
-    if encoded is None or example.trees != (str(encoded.tree),):
+    if encoded is None or example.trees != (encoded.text,):
         raise InputError(
             f"{example.place or stored.document}: the recipe does not make this example from "
             f"sentence {stored.id}; the line or an operation has changed, so convert again"
         )
-    tree = encoded.tree
+    tree = shape(encoded.whole, recipe)
     if recipe.task == "tokens":
         spans = [(index, index + 1) for index in candidate]
     else:
         spans = [(sentence.mentions[i].start, sentence.mentions[i].end) for i in candidate]
-    above, branches = encoded.whole.aim(*tree.targets).paths()
+    above, branches = encoded.whole.paths()
     kinds: dict[int | None, Kind] = {
         node.token: "pruned"
         for node, _ in encoded.whole.preorder()
@@ -74,7 +74,7 @@ def dissect(example: Example, stored: StoredSentence, recipe: Recipe) -> Anatomy
     for node in (above[-1], *(node for branch in branches for node in branch)):
         kinds.setdefault(node.token, "path")
     kinds.update(dict.fromkeys(tree.targets, "target" if recipe.task == "tokens" else "argument"))
-    bare = encoded.whole.rewrite(lambda node: node if node.kind == "word" else None)
+    bare = encoded.whole.rewrite(lambda node: replace(node, decorations=()))
     names = names_by_index(encoded.features)
     return Anatomy(sentence, tuple(spans), tree, _parts(tree, kinds), _parts(bare, kinds), names)
 

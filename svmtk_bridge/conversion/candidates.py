@@ -102,9 +102,8 @@ def _place_relations(document: Document, recipe: Recipe, found: Gold) -> None:
         else:
             found.classes[key] = name
             continue
-        found.misses.append(
-            Miss(document.name, f"{relation.first}->{relation.second}", name, reason)
-        )
+        id_ = relation.id or f"{relation.first}->{relation.second}"
+        found.misses.append(Miss(document.name, id_, name, reason))
 
 
 def _class_name(
@@ -132,10 +131,8 @@ def _unwanted(
     mention_types: tuple[str, ...] = (),
 ) -> str:
     """Why the recipe does not ask for this annotation, or the empty string."""
-    if annotation.type == recipe.negative or (recipe.task, annotation.type) == (
-        "relations",
-        "Other",
-    ):
+    is_other = recipe.task == "relations" and annotation.type == "Other"
+    if is_other or annotation.type == recipe.negative:
         return f"of the negative class ({annotation.type})"
     if implicit and not recipe.implicit:
         return "implicit"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from svmtk_bridge import progress
 from svmtk_bridge.conversion import limits
@@ -19,6 +20,7 @@ from svmtk_bridge.trees.word_classes import WordClasses
 from svmtk_bridge.trees.wordnet import wordnet_source
 
 _BATCH = 2000
+_UNLABELLED = (0, "")
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,13 +68,11 @@ class Converter:
             place = format_info({"doc": document.name, "sent": sentence.id})
             for candidate in chosen:
                 encoded = encode(candidate)
-                tree = str(encoded.tree)
-                limits.check_tree(tree, document.name, sentence.id)
-                target, comment = 0, f"{place} {format_info(encoded.info)}"
-                if found:
-                    target, name = self._class(found.classes.get((number, candidate)))
-                    comment = f"{format_info({'class': name})} {comment}"
-                rows.append((tree, target, comment))
+                limits.check_tree(encoded.text, document.name, sentence.id)
+                target, label = (
+                    self._class(found.classes.get((number, candidate))) if found else _UNLABELLED
+                )
+                rows.append((encoded.text, target, f"{label}{place} {format_info(encoded.info)}"))
                 features.append(encoded.features)
         yield _batch(rows, features, notes)
 
@@ -80,9 +80,15 @@ class Converter:
         return look_up(without_answers(sentence, self.recipe), self._sources)
 
     def _class(self, name: str | None) -> tuple[int, str]:
+        """The target, and the start of the comment."""
         if name is None:
-            return -1, self.recipe.negative
-        return self._numbers.setdefault(name, len(self._numbers) + 1), name
+            return -1, _class_info(self.recipe.negative)
+        return self._numbers.setdefault(name, len(self._numbers) + 1), _class_info(name)
+
+
+@lru_cache(maxsize=1024)
+def _class_info(name: str) -> str:
+    return format_info({"class": name}) + " "
 
 
 def _batch(rows: list[tuple[str, int, str]], features: list[Features], notes: Notes) -> Batch:

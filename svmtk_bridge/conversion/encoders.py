@@ -12,6 +12,7 @@ from svmtk_bridge.conversion.token_features import token_features
 from svmtk_bridge.corpora.document import Mention, Sentence
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.trees import words
+from svmtk_bridge.trees.contexts import context_texts
 from svmtk_bridge.trees.decorations import Decoration, decoration
 from svmtk_bridge.trees.feature_trees import feature_tree, set_arguments
 from svmtk_bridge.trees.knowledge import finest
@@ -23,8 +24,8 @@ from svmtk_bridge.trees.tree import Tree
 
 class Encoded(NamedTuple):
     whole: Tree
-    """The sentence's tree before pruning and marking."""
-    tree: Tree
+    """The sentence's tree with its targets chosen, before `shape` prunes and marks it."""
+    text: str
     features: Features
     info: dict[str, str]
 
@@ -37,11 +38,15 @@ def encoder(sentence: Sentence, recipe: Recipe) -> Callable[[Candidate], Encoded
 def _token_encoder(sentence: Sentence, recipe: Recipe) -> Callable[[Candidate], Encoded]:
     whole = _whole_tree(sentence, recipe)
     features = token_features(sentence.tokens, recipe.knowledge)
+    usual = (recipe.prune, recipe.mark, recipe.operations) == ("ancestors-children", "parent", ())
+    texts = context_texts(whole) if usual else {}
 
     def encode(candidate: Candidate) -> Encoded:
         (index,) = candidate
         info = {"token": str(index + 1), "text": sentence.tokens[index].form}
-        return Encoded(whole, _shaped(whole.aim(index), recipe), features[index], info)
+        aimed = whole.aim(index)
+        text = texts[index] if usual else str(shape(aimed, recipe))
+        return Encoded(aimed, text, features[index], info)
 
     return encode
 
@@ -67,7 +72,7 @@ def _pair_encoder(sentence: Sentence, recipe: Recipe) -> Callable[[Candidate], E
             "type2": second.type,
         }
         features = pair_features(sentence, first, second, aimed, recipe.knowledge)
-        return Encoded(whole, _shaped(aimed, recipe), features, info)
+        return Encoded(aimed, str(shape(aimed, recipe)), features, info)
 
     return encode
 
@@ -87,7 +92,8 @@ def _whole_tree(sentence: Sentence, recipe: Recipe) -> Tree:
     return decorate(dependency_tree(sentence), sources)
 
 
-def _shaped(tree: Tree, recipe: Recipe) -> Tree:
+def shape(tree: Tree, recipe: Recipe) -> Tree:
+    """From a sentence's whole tree with its targets chosen to the tree of the example."""
     if recipe.tree == "features":
         tree = set_arguments(tree)
     else:

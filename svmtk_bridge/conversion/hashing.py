@@ -21,10 +21,13 @@ def hashed_vectors(rows: Sequence[Features]) -> list[str]:
         return []
     matrix = _matrix(rows)
     values = matrix.data.tolist()
-    ending = {value: f":{value:g}" for value in set(values)}
-    indices = (matrix.indices + 1).tolist()
-    items = [f"{index}{ending[value]}" for index, value in zip(indices, values, strict=True)]
-    return [" ".join(items[start:end]) for start, end in pairwise(matrix.indptr.tolist())]
+    template_of = {value: f"%d:{value:g}" for value in set(values)}
+    templates = list(map(template_of.__getitem__, values))
+    indices = tuple((matrix.indices + 1).tolist())
+    return [
+        " ".join(templates[start:end]) % indices[start:end]
+        for start, end in pairwise(matrix.indptr.tolist())
+    ]
 
 
 def names_by_index(features: Features) -> dict[int, list[str]]:

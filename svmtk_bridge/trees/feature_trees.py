@@ -24,7 +24,7 @@ def feature_tree(sentence: Sentence, further: Sequence[Decoration] = ()) -> Tree
         entity, mention = types.get(index, ("", ""))
         features = (entity, "", token.form.lower(), words.pos(token), chunks[index], mention)
         more = (",".join(source(token)) for source in further)
-        return Node(words.general_pos(token), children, "word", index, (*features, *more))
+        return Node(words.general_pos(token), children, "word", index, (), (*features, *more))
 
     blank = ("", "", ARTIFICIAL_ROOT, ARTIFICIAL_ROOT, "", "", *[""] * len(further))
     return grow(sentence, node_of, Node(ARTIFICIAL_ROOT, kind="word", features=blank))

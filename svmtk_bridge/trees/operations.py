@@ -4,7 +4,8 @@ Each operation takes a tree and returns one, and they compose in any order.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import partial
 from typing import Literal, get_args
 
 from svmtk_bridge.corpora.document import Sentence
@@ -18,8 +19,10 @@ Marking = Literal["parent", "child", "relabel", "none"]
 Pruning = Literal["ancestors-children", "ancestors", "modifiers", "path", "clause", "none"]
 
 ARTIFICIAL_ROOT = "-root-"
+TARGET = "-target-"
 
-_leaf = lru_cache(maxsize=1 << 16)(Node)
+_MARKINGS = get_args(Marking)
+_PRUNINGS = get_args(Pruning)
 
 
 def grow(sentence: Sentence, node_of: Callable[[int, tuple[Node, ...]], Node], top: Node) -> Tree:
@@ -61,18 +64,18 @@ def decorate(tree: Tree, features: Iterable[str | Decoration]) -> Tree:
         if node.kind != "word" or node.token is None:
             return node
         token = tree.sentence.tokens[node.token]
-        leaves = [_leaf(label) for source in sources for label in source(token)]
-        return node.with_children((*leaves, *node.children))
+        leaves = (*node.decorations, *[label for source in sources for label in source(token)])
+        return Node(node.label, node.children, "word", node.token, leaves, node.features)
 
-    return tree.rewrite(change, lambda node: node.words)
+    return tree.rewrite(change)
 
 
 def mark(tree: Tree, how: Marking = "parent") -> Tree:
     """Point out the target as `-target-`, or a pair as `-arg1-` and `-arg2-`."""
-    _require(how, get_args(Marking), "marking")
+    _require(how, _MARKINGS, "marking")
     if how == "none":
         return tree
-    labels = ["-target-"] if len(tree.targets) == 1 else ["-arg1-", "-arg2-"]
+    labels = [TARGET] if len(tree.targets) == 1 else ["-arg1-", "-arg2-"]
     if len(tree.targets) != len(labels):
         raise InputError("marking needs one target or two; choose them with tree.aim(index)")
     if len(set(tree.targets)) < len(labels):
@@ -87,12 +90,12 @@ def _marked(label: str, how: Marking, node: Node) -> Node:
         return Node(label, (node,), "marker", node.token)
     if how == "child":
         return node.with_children((Node(label, (), "marker", node.token), *node.children))
-    return Node(label, node.children, "word", node.token)
+    return replace(node, label=label)
 
 
 def prune(tree: Tree, how: Pruning = "ancestors-children") -> Tree:
     """Cut the tree down to the target's context. A pair always keeps the path between the two."""
-    _require(how, get_args(Pruning), "pruning")
+    _require(how, _PRUNINGS, "pruning")
     if how == "none":
         return tree
     above, branches = tree.paths()

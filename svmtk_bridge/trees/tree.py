@@ -11,16 +11,13 @@ from svmtk_bridge.examples.escaping import escape
 
 NodeKind = Literal["word", "marker", "decoration"]
 
-_SMALL = 2000
-_escape = lru_cache(maxsize=1 << 16)(escape)
-
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Node:
-    """A node with all below it. Labels are plain text; `text` is the escaped, bracketed form.
+    """A node with all below it. Labels are plain text; `str` gives the escaped, bracketed form.
 
-    >>> Node("nsubj", (Node("lemma=(a)"),), kind="word", token=0).text
-    '(nsubj (lemma=%28a%29))'
+    >>> str(Node("nsubj", (Node("det"),), decorations=("lemma=(a)",)))
+    '(nsubj (lemma=%28a%29)(det))'
     """
 
     label: str
@@ -28,50 +25,48 @@ class Node:
     kind: NodeKind = "decoration"
     token: int | None = None
     """For a word or its marker, the index in the sentence. The artificial root has none."""
+    decorations: tuple[str, ...] = ()
+    """The labels of leaves that stand ahead of the children."""
     features: tuple[str, ...] = ()
     """What follows the label, between semicolons, for the relation kernels."""
     words: int = field(init=False)
     """Bit i is set if the word i is this node or lies below it."""
-    _written: str = field(init=False)
-    """The text of a small subtree, so that the trees that share it write it once; or else ""."""
 
     def __post_init__(self) -> None:
         words = 1 << self.token if self.kind == "word" and self.token is not None else 0
-        parts = [self._opening()]
         for child in self.children:
             words |= child.words
-            parts.append(child._written)
-        written = "".join(parts) + ")" if all(parts) else ""
         object.__setattr__(self, "words", words)
-        object.__setattr__(self, "_written", written if len(written) <= _SMALL else "")
 
-    def _opening(self) -> str:
-        label = _escape(self.label)
-        if self.features:
-            label = ";".join([label, *map(_escape, self.features)])
-        if not label:
-            raise InputError("a tree node needs a label, and found an empty one")
-        return f"({label} " if self.children else f"({label}"
-
-    @property
-    def text(self) -> str:
+    def __str__(self) -> str:
         parts = []
         stack: list[Node | None] = [self]
         while stack:
             if (node := stack.pop()) is None:
                 parts.append(")")
-            elif node._written:
-                parts.append(node._written)
             else:
-                parts.append(node._opening())
-                stack += (None, *reversed(node.children))
+                parts.append(
+                    opening(node.label, node.features, node.decorations, not node.children)
+                )
+                stack.append(None)
+                stack += node.children[::-1]
         return "".join(parts)
 
     def __repr__(self) -> str:
-        return f"<Node {self.text}>"
+        return f"<Node {self}>"
 
     def with_children(self, children: tuple["Node", ...]) -> "Node":
-        return Node(self.label, children, self.kind, self.token, self.features)
+        return Node(self.label, children, self.kind, self.token, self.decorations, self.features)
+
+
+@lru_cache(maxsize=1 << 14)
+def opening(label: str, features: tuple[str, ...], leaves: tuple[str, ...], childless: bool) -> str:
+    """A node's text up to its first child."""
+    if not (label or features) or not all(leaves):
+        raise InputError("a tree node needs a label, and found an empty one")
+    gap = "" if childless and not leaves else " "
+    name = ";".join(map(escape, (label, *features)))
+    return f"({name}{gap}" + "".join([f"({escape(leaf)})" for leaf in leaves])
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +78,7 @@ class Tree:
     targets: tuple[int, ...] = ()
 
     def __str__(self) -> str:
-        return self.root.text
+        return str(self.root)
 
     def aim(self, *targets: int) -> "Tree":
         """The same tree, about these words."""
@@ -127,28 +122,24 @@ class Tree:
         return self.with_root(new)
 
     def preorder(self) -> Iterator[tuple[Node, int]]:
-        """Each node in the order written, with its parent's position in that order, or -1."""
+        """Each node in the order written, decorations too, with its parent's position or -1."""
         stack = [(self.root, -1)]
         position = 0
         while stack:
             node, parent = stack.pop()
             yield node, parent
-            stack.extend((child, position) for child in reversed(node.children))
+            below = (*map(Node, node.decorations), *node.children)
+            stack.extend((child, position) for child in reversed(below))
             position += 1
 
-    def rewrite(
-        self, change: Callable[[Node], Node | None], enter: Callable[[Node], object] | None = None
-    ) -> "Tree":
-        """Replace each node by `change(node)`, children first. None removes it and all below it.
-
-        Subtrees for whose top `enter` is false stay as they are.
-        """
+    def rewrite(self, change: Callable[[Node], Node | None]) -> "Tree":
+        """Replace each node by `change(node)`, children first. None removes it and all below it."""
         order = [self.root]
         for node in order:
-            order.extend(filter(enter, node.children))
+            order += node.children
         changed: dict[Node, Node | None] = {}
         for node in reversed(order):
-            children = tuple([new for old in node.children if (new := changed.get(old, old))])
+            children = tuple([new for old in node.children if (new := changed[old])])
             same = children == node.children
             changed[node] = change(node if same else node.with_children(children))
         if (root := changed[self.root]) is None:

@@ -117,6 +117,8 @@ def depths(tokens: Sequence[Token]) -> list[int]:
 def mention_heads(sentence: Sentence) -> list[int]:
     """For each mention, its word nearest the root: the last of several, and no punctuation."""
     tokens = sentence.tokens
+    if all(each.end - each.start == 1 for each in sentence.mentions):
+        return [each.start for each in sentence.mentions]
     depth = depths(tokens)
     return [
         min(range(each.start, each.end), key=lambda i: (is_punctuation(tokens[i]), depth[i], -i))
