@@ -97,7 +97,7 @@ def _session(verbosity: int) -> Iterator[Callable[[str], None]]:
     """Errors as one message, warnings as one line, and a printer for the summary."""
     with reported(), warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)
         if not verbosity:
             yield lambda text: None
             return

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +83,8 @@ def read_model(path: StrPath, encoding: str = "utf-8") -> HostModel:
 
 def _parse_plain(line: str, place: str) -> Example:
     """Under a built-in kernel, what follows `#` is anybody's text."""
-    return first_vector_only(parse_line(line.partition("#")[0], place))
+    features, _, comment = line.partition("#")
+    return replace(first_vector_only(parse_line(features, place)), comment=comment.strip())
 
 
 def _resolve(custom: str, model: Path) -> str:

@@ -32,7 +32,7 @@ def has_plugin(program: Path) -> bool:
 
 def find_program(name: str) -> Path:
     """The `svm_learn` or `svm_classify` with the plugin, in this environment or on the PATH."""
-    candidates = [Path(folder, name) for folder in (scripts_folder(), *os.get_exec_path())]
+    candidates = [Path(folder, name) for folder in (str(scripts_folder()), *os.get_exec_path())]
     present = [path for path in candidates if path.is_file() and os.access(path, os.R_OK | os.X_OK)]
     for path in present:
         if has_plugin(path):

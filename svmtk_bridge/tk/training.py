@@ -78,7 +78,7 @@ def learn(
         alpha_stream = outputs.enter_context(write_text(flags.alphas)) if flags.alphas else None
         label_stream = outputs.enter_context(write_text(flags.transduced)) if transductive else None
         if host_need:
-            solution = _on_host(examples, kernel, lengths, flags, say)
+            solution = _on_host(examples, kernel_flags, lengths, flags, say)
         else:
             solution = _on_embedded_solver(examples, targets, prepared, lengths, flags, say)
         model = TkModel(kernel_flags, Expansion(examples, solution.coefficients, solution.bias))
@@ -199,7 +199,7 @@ def _on_embedded_solver(
 
 def _on_host(
     examples: Sequence[Example],
-    kernel: Kernel,
+    kernel: KernelFlags,
     lengths: Lengths,
     flags: LearningFlags,
     say: Printer,
@@ -214,9 +214,14 @@ def _on_host(
         "-e": flags.tolerance,
         "-v": max(flags.verbosity, 1),
     }
+    if kernel.built_in and flags.task != "p":
+        # The host's estimates measure from an empty vector, which the plugin takes for no vector.
+        # Linear ranking is left to the plugin: the host's own would merge pairs of examples.
+        stock = {"-d": kernel.degree, "-g": kernel.gamma, "-s": kernel.scale, "-r": kernel.offset}
+        options |= {"-t": kernel.kind, **stock}
     return svmlight.learn(
         examples,
-        kernel.spec,
+        kernel.kernel().spec,
         # The default C of ranking comes from differences of examples, which the host forms.
         c=flags.c if flags.task == "p" else _regularization(flags, lengths, say),
         cost_factor=flags.cost_factor,
