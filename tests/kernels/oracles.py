@@ -1,0 +1,172 @@
+"""The kernels as their papers define them: slow, literal enumeration, with no dynamic programme.
+
+A tree is (label, (child, ...)).
+"""
+
+from functools import cache
+from itertools import combinations, product
+from math import prod
+
+
+def bracketed(tree):
+    label, children = tree
+    return f"({label} {''.join(map(bracketed, children))})" if children else f"({label})"
+
+
+def nodes(tree):
+    return [tree, *(node for child in tree[1] for node in nodes(child))]
+
+
+def random_tree(rng, label, size):
+    """A tree of `size` nodes, labelled by calls of `label`."""
+    children = []
+    size -= 1
+    while size:
+        taken = min(size, rng.choice([1, 1, 2, 3, size]))
+        children.append(random_tree(rng, label, taken))
+        size -= taken
+    return label(), tuple(children)
+
+
+def random_relation(rng, size):
+    first, second = rng.randrange(size), rng.randrange(size)
+    arguments = iter("1" * (i == first) + "2" * (i == second) for i in range(size))
+
+    def label():
+        argument = next(arguments)
+        kind = rng.choice(["PER", "PER", "ORG"]) if argument else ""
+        extra = [rng.choice("uv")] * rng.randrange(2)
+        words = [rng.choice(["x", "y", ""]), rng.choice("PQ"), "", "", *extra]
+        return ";".join([rng.choice("nnv"), kind, argument, *words])
+
+    return random_tree(rng, label, size)
+
+
+def subsequence_pairs(s, t, longest=None):
+    for length in range(1, min(len(s), len(t), longest or len(s)) + 1):
+        yield from product(combinations(range(len(s)), length), combinations(range(len(t)), length))
+
+
+def span(indices):
+    return indices[-1] - indices[0] + 1
+
+
+def gaps(indices):
+    return span(indices) - len(indices)
+
+
+def ptk(x, y, lam, mu, cap=None, tf=1, single_nodes=True):
+    @cache
+    def delta(a, b):
+        if a[0] != b[0]:
+            return 0
+        if not a[1] or not b[1]:
+            return tf * mu * lam**2
+        return mu * lam**2 + mu * sum(
+            lam ** (gaps(i) + gaps(j))
+            * prod(delta(a[1][u], b[1][v]) for u, v in zip(i, j, strict=True))
+            for i, j in subsequence_pairs(a[1], b[1], cap)
+        )
+
+    pairs = [(a, b) for a in nodes(x) for b in nodes(y) if a[0] == b[0]]
+    if single_nodes:
+        return sum(delta(a, b) for a, b in pairs)
+    return sum(delta(a, b) - mu * lam**2 for a, b in pairs if a[1] and b[1])
+
+
+def fragments(node):
+    """Each subset tree rooted at an inner node, with its number of productions."""
+    choices = [[(child[0], 0), *(fragments(child) if child[1] else [])] for child in node[1]]
+    return [
+        ((node[0], tuple(part for part, _ in choice)), 1 + sum(size for _, size in choice))
+        for choice in product(*choices)
+    ]
+
+
+def sst(x, y, lam, bag_of_words=False):
+    ours, theirs = ([f for node in nodes(t) if node[1] for f in fragments(node)] for t in (x, y))
+    words = sum(a == b for a in nodes(x) for b in nodes(y) if not a[1])
+    return sum(lam**size * theirs.count((f, size)) for f, size in ours) + bag_of_words * lam * words
+
+
+def st(x, y, lam):
+    def production(node):
+        return node[0], [child[0] for child in node[1]]
+
+    def delta(a, b):
+        if production(a) != production(b):
+            return 0
+        return lam * prod(delta(u, v) for u, v in zip(a[1], b[1], strict=True) if u[1] and v[1])
+
+    return sum(delta(a, b) for a in nodes(x) for b in nodes(y) if a[1] and b[1])
+
+
+def sk(x, y, lam, cap=5):
+    return sum(
+        lam ** (gaps(i) + gaps(j))
+        for i, j in subsequence_pairs(x[1], y[1], cap)
+        if [x[1][u][0] for u in i] == [y[1][v][0] for v in j]
+    )
+
+
+def features(node):
+    return node[0].split(";")
+
+
+def path_of(tree):
+    """The nodes from argument 1 to argument 2, and the position of their common ancestor."""
+
+    def descent(node, argument, number=0):
+        if argument in features(node)[2]:
+            return [(number, node)]
+        for i, child in enumerate(node[1]):
+            if below := descent(child, argument, i):
+                return [(number, node), *below]
+        return []
+
+    up, down = descent(tree, "1"), descent(tree, "2")
+    while len(up) > 1 and len(down) > 1 and up[1][0] == down[1][0]:
+        up, down = up[1:], down[1:]
+    return [node for _, node in up[::-1] + down[1:]], len(up) - 1
+
+
+def dependency_kernel(name, x, y, lam, mu=None, q=None, match=(0, 1, 2)):
+    """Equations 1 to 5 of Reichartz, Korte and Paass (2009)."""
+
+    def matches(u, v):
+        return all(features(u)[k] == features(v)[k] for k in match)
+
+    def subsequences(s, t, decay, window):
+        return sum(
+            decay ** (span(i) + span(j)) * sum(delta(s[u], t[v]) for u, v in zip(i, j, strict=True))
+            for i, j in subsequence_pairs(s, t)
+            if max(span(i), span(j)) <= window
+            and all(matches(s[u], t[v]) for u, v in zip(i, j, strict=True))
+        )
+
+    @cache
+    def delta(u, v):
+        if not matches(u, v):
+            return 0
+        similarity = sum(a == b for a, b in zip(features(u), features(v), strict=False))
+        return similarity + subsequences(u[1], v[1], lam, float("inf"))
+
+    (s, s_top), (t, t_top) = path_of(x), path_of(y)
+    if name == "dtk":
+        return delta(s[s_top], t[t_top])
+    if name == "all-pairs":
+        return sum(delta(u, v) for u in nodes(s[s_top]) for v in nodes(t[t_top]))
+    return subsequences(s, t, mu, q)
+
+
+def spk(x, y):
+    (s, s_top), (t, t_top) = path_of(x), path_of(y)
+    if (len(s), s_top) != (len(t), t_top):
+        return 0
+    return prod(
+        sum(
+            features(u)[k] == features(v)[k] != ""
+            for k in ((3, 4, 0, 1) if i in (0, len(s) - 1) else (3, 4, 0))
+        )
+        for i, (u, v) in enumerate(zip(s, t, strict=True))
+    )
