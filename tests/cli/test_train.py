@@ -1,0 +1,69 @@
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from svmtk_bridge import Example, write_examples
+from svmtk_bridge.learning import Model
+from tests.learning.samples import make_examples
+
+
+def test_options_reach_the_model_and_unlabelled_examples_are_reported(run, tmp_path):
+    examples = make_examples(40)
+    write_examples(tmp_path / "x.dat", [*examples, replace(examples[0], target=0)], "tk")
+    result = run("train", tmp_path / "x.dat", tmp_path / "m", "-k", "sst", "-c", 3, "-j", 2)
+    model = Model.load(tmp_path / "m")
+    assert (model.kernel.spec, model.training["c"], model.training["cost_factor"]) == ("sst", 3, 2)
+    assert "left out: 1" in result.stderr
+    assert f"{len(model.support)} support vectors from 40 examples" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "message"),
+    [
+        ("+1 |BT| (a (b c) |ET|", [], "x.dat:2"),
+        ("+1 |BT| (a b) |ET|", ["-k", "ptq"], "ptq"),
+        ("+1 |BT| (a b) |ET|", ["--memory", "0.01"], "--solver svmlight"),
+    ],
+)
+def test_a_failure_leaves_the_earlier_model(run, tmp_path, line, options, message):
+    (tmp_path / "x.dat").write_text(f"-1 |BT| (a c) |ET|\n{line}\n")
+    (tmp_path / "m").write_text("earlier")
+    assert message in run("train", tmp_path / "x.dat", tmp_path / "m", *options, status=1).stderr
+    assert (tmp_path / "m").read_text() == "earlier"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_the_examples_are_never_overwritten(run, tmp_path):
+    write_examples(tmp_path / "x.dat", make_examples(10))
+    assert "also an input" in run("train", *[tmp_path / "x.dat"] * 2, status=1).stderr
+
+
+def test_ctrl_c_ends_a_libsvm_call_that_would_not(tmp_path):
+    """Random labels, a kernel of rank 2 and a huge C keep LIBSVM busy for hours."""
+    vectors = [f"1:{n * 37 % 101 / 100} 2:{n * 53 % 97 / 100}" for n in range(400)]
+    examples = [Example((), (v,), 1 if n % 3 else -1) for n, v in enumerate(vectors)]
+    write_examples(tmp_path / "x.dat", examples)
+    (tmp_path / "m").write_text("earlier")
+    script = """
+import signal, threading, sklearn.svm._libsvm as libsvm
+from svmtk_bridge.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def announcing(*arguments, fit=libsvm.fit, **options):
+    threading.Timer(0.2, print, ["inside"], {"flush": True}).start()
+    return fit(*arguments, **options)
+libsvm.fit = announcing
+main(["train", "x.dat", "m", "-k", "linear:n=0", "-c", "1e12"])
+"""
+    command = [sys.executable, "-c", script]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "inside\n"
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=60) == 1
+        finally:
+            process.kill()
+    assert (tmp_path / "m").read_text() == "earlier"
+    assert len(list(tmp_path.iterdir())) == 2

@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import pytest
+
+from svmtk_bridge import ExampleFile, InputError
+from svmtk_bridge.evaluation import evaluate
+from svmtk_bridge.examples import Miss, Notes
+from svmtk_bridge.learning import train
+from tests.learning.samples import make_examples
+
+
+def unnamed(examples):
+    return [replace(example, comment="") for example in examples]
+
+
+def test_classes_are_matched_by_name_not_by_number():
+    examples = make_examples(90, ("none", "a", "b"), noise=0)
+    renumbered = [replace(e, target=3 - e.target) if e.target > 0 else e for e in examples]
+    assert evaluate(renumbered, train(examples)).f1 == 1
+
+
+def test_two_classes_need_no_names_and_more_do():
+    two, three = make_examples(40, noise=0), make_examples(40, ("none", "a", "b"))
+    assert evaluate(unnamed(two), train(two)).accuracy == 1
+    scores = evaluate(
+        ExampleFile(two, Notes(misses=[Miss("d", "e", "event", "")])), train(unnamed(two))
+    )
+    assert list(scores.types) == ["1"]
+    assert scores.micro.gold == scores.micro.correct + 1
+    for test, training in (unnamed(three), three), (three, unnamed(three)):
+        with pytest.raises(InputError, match="only one of the two files names its classes"):
+            evaluate(test, train(training))
+
+
+def test_a_class_that_the_model_never_saw_counts_against_recall():
+    test = make_examples(30, ("none", "event", "new"))
+    counts = evaluate(test, train(make_examples(40))).types["new"]
+    assert (counts.correct, counts.gold) == (0, sum(example.target == 2 for example in test))
+
+
+def test_unlabelled_examples_are_counted_and_not_scored():
+    examples = make_examples(40)
+    model, unlabelled = train(examples), [replace(e, target=0) for e in examples[:5]]
+    scores = evaluate(examples + unlabelled, model)
+    assert (scores.examples, scores.unlabelled) == (40, 5)
+    with pytest.raises(InputError, match="nothing to score"):
+        evaluate(unlabelled, model)
+
+
+def test_the_signature_follows_data_recipe_and_settings():
+    examples = make_examples(40)
+    model = train(examples)
+    signatures = [
+        evaluate(examples, model).signature,
+        evaluate(examples[1:], model).signature,
+        evaluate(ExampleFile(examples, Notes({"tree": "roles"})), model).signature,
+        evaluate(examples, train(examples[1:])).signature,
+        evaluate(examples, train(examples, c=2)).signature,
+        evaluate(examples, train(examples, cost_factor=2)).signature,
+        evaluate(examples, train(examples, "sst")).signature,
+    ]
+    assert len(set(signatures)) == len(signatures)
+    assert evaluate(examples, train(examples, threads=1)).signature == signatures[0]
