@@ -13,8 +13,8 @@ from svmtk_bridge.corpora.standoff import Range, Span, Standoff
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import read_lines, read_text
 
-_FRAGMENT = r"[0-9]{1,12} +[0-9]{1,12}"
-_ENTITY = re.compile(rf"(T\S*)\s+(\S+) +({_FRAGMENT}(?: *; *{_FRAGMENT})*)(?:\s+(.*))?")
+_FRAGMENT = r"[0-9]{1,12}\s+[0-9]{1,12}"
+_ENTITY = re.compile(rf"(T\S*)\s+(\S+)\s+({_FRAGMENT}(?: *; *{_FRAGMENT})*)(?:\s+(.*))?")
 _RELATION = re.compile(r"(R\S*)\s+(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)")
 _EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+).*")
 _EQUIVALENCE = re.compile(r"\*\s+(\S+)((?:\s+\S+){2,})")

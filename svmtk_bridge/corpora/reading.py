@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -88,16 +88,19 @@ def read_standoffs(
     return list(standoffs.values())
 
 
-def _read_file(row: Format, file: Path, encoding: str, skip_bad: bool) -> Iterator[Standoff]:
+def _read_file(row: Format, file: Path, encoding: str, skip_bad: bool) -> list[Standoff]:
     assert row.read is not None
     name = bare_name(file.name)
     try:
-        yield from row.read(file, name, encoding, skip_bad)
+        standoffs = list(row.read(file, name, encoding, skip_bad))
     except InputError as error:
         # A file of records that fails half way would lose an unknown number of them.
         if row.has_records or not skip_bad:
             raise
-        yield Standoff(name, str(file), "", remarks={f"documents skipped ({error})": 1})
+        return [Standoff(name, str(file), "", remarks={f"documents skipped ({error})": 1})]
+    if not standoffs:
+        raise nothing_in([file])
+    return standoffs
 
 
 def _align(standoff: Standoff, parses: Parses, task: str, skip_bad: bool) -> Document:
@@ -128,7 +131,10 @@ def _read_treebanks(
     documents = []
     for done, file in enumerate(files):
         progress.report("Reading", done, len(files))
-        for document in read_treebank(file, encoding, names, problems.append if skip_bad else None):
+        own = list(read_treebank(file, encoding, names, problems.append if skip_bad else None))
+        if not own and not skip_bad:
+            raise nothing_in([file])
+        for document in own:
             if selection.takes(document.name, bare_name(file.name), document.sentences[0].id):
                 documents.append(document)
     selection.require_all(inputs)

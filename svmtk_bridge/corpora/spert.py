@@ -67,6 +67,8 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[Any, int | None]]:
 
 def _field(item: Any, key: str, kind: type[_Value], place: str) -> _Value:
     value = item.get(key) if isinstance(item, dict) else None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not isinstance(value, kind) or isinstance(value, bool):
         found = json.dumps(item if value is None else value)[:60]
         raise InputError(f'{place}: expected "{key}" with {_KINDS[kind]}, but found {found}')

@@ -149,3 +149,11 @@ def test_only_in_every_kind_of_corpus(formats, write, format, name):
 def test_mistaken_options(corpus, format, options, message):
     with pytest.raises(InputError, match=message):
         read_corpus(format, [corpus], **options)
+
+
+@pytest.mark.parametrize("format", ["conllu", "semeval", "json"])
+def test_an_empty_file_among_others_is_refused(resave, write, format):
+    folder = resave(format, lambda path, text: text)
+    write(f"{folder.name}/empty{FORMATS[format].suffixes[0][0]}", "\n")
+    with pytest.raises(InputError, match=r"empty\.\w+: found nothing to read"):
+        read_folder(format, folder)

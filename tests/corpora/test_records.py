@@ -135,3 +135,9 @@ def test_conll04_in_both_layouts(shared):
     assert spans == tags
     assert sum(len(document.relations) for document in spans) == 422
     assert sum(len(document.sentences[0].mentions) for document in spans) == 1079
+
+
+def test_whole_numbers_may_have_a_point(read, records):
+    expected = read("json", json.dumps(records))
+    records[0]["entities"][0]["end"] = 2.0
+    assert read("json", json.dumps(records)) == expected
