@@ -21,8 +21,8 @@ static void add_posting(const svmtk_postings *postings, svmtk_posting list, size
     }
 }
 
-static void add_bag(const svmtk_factor *factor, const svmtk_item *item,
-                    const svmtk_channel *channel, real *sums) {
+OUTLINE void add_bag(const svmtk_factor *factor, const svmtk_item *item,
+                     const svmtk_channel *channel, real *sums) {
     const svmtk_postings *postings = &channel->postings;
     for (uint32_t i = 0; i < item->bag_count; i++) {
         svmtk_table_prefetch(&postings->keys, item->bag[i].key);
@@ -45,7 +45,8 @@ static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, key
         if (number >= 0) {
             const svmtk_group *group = &layout->groups[number];
             uint32_t count = group->inner_count + group->has_leaf;
-            found[i] = (key_match){group->first_id, count, (uint32_t)number, value_count};
+            found[i] =
+                (key_match){group->first_id, count, (uint32_t)number, ALL_ZERO, 0, value_count};
             if (item->nodes[i].recurrence != SVMTK_LEAF) {
                 value_count += (count + SVMTK_BLOCK - 1) / SVMTK_BLOCK * SVMTK_BLOCK;
             }
@@ -55,31 +56,57 @@ static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, key
 }
 
 INLINE void filter_children(query_node *query, const svmtk_block *block) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < query->child_count; i++) {
-        const query_child *child = &query->children[i];
-        uint32_t bit = svmtk_filter_bit(child->group);
-        query->active[count] = child;
-        count += (block->filter[bit / 8] >> bit % 8 & 1) & (child->id_count != 0);
+    const query_child **next = query->active;
+    for (const query_child *child = query->children; child < query->children + query->child_count;
+         child++) {
+        *next = child;
+        next += (block->filter[child->filter_word] & child->filter_mask) != 0;
     }
-    query->active_count = count;
+    query->active_count = (uint32_t)(next - query->active);
 }
 
-/* X between the selected node and each subtree of its group. */
-static void compare_group(query_node query, const svmtk_layout *layout, const svmtk_group *group,
-                          real *values) {
+/* X between the selected node and each inner subtree of its group. */
+INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
+                           const svmtk_layout *layout, const svmtk_group *group,
+                           real *restrict values) {
     const svmtk_block *block = layout->blocks + group->first_block;
-    for (uint32_t first = 0; first < group->inner_count; first += SVMTK_BLOCK, block++) {
-        const int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
+    const int32_t *all_cells = layout->cells;
+    uint32_t count = group->inner_count;
+    for (uint32_t first = 0; first < count; first += SVMTK_BLOCK, block++) {
+        const int32_t *cells = all_cells + (size_t)block->first_column * SVMTK_BLOCK;
         filter_children(&query, block);
         for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
             lanes other = {cells + lane, block->child_count, block->attribute_count};
-            bool is_used = first + lane < group->inner_count;
-            store(values + first + lane, is_used ? run_recurrence(&query, &other) : splat(0));
+            bool is_used = !lane || first + lane < count;
+            store(values + first + lane,
+                  is_used ? run_recurrence(recurrence, &query, &other) : splat(0));
         }
     }
+}
+
+/* The commonest recurrences get a loop of their own, without a choice in it. */
+OUTLINE void compare_group(svmtk_recurrence recurrence, const query_node *query,
+                           const svmtk_layout *layout, const svmtk_group *group, real *values) {
+    if (recurrence == SVMTK_PARTIAL_TREE) {
+        compare_blocks(SVMTK_PARTIAL_TREE, *query, layout, group, values);
+    } else if (recurrence == SVMTK_DEPENDENCY_NODE) {
+        compare_blocks(SVMTK_DEPENDENCY_NODE, *query, layout, group, values);
+    } else {
+        compare_blocks(recurrence, *query, layout, group, values);
+    }
     if (group->has_leaf) {
-        values[group->inner_count] = (real)(query.factor->leaf - query.factor->base);
+        values[group->inner_count] = (real)(query->factor->leaf - query->factor->base);
+    }
+}
+
+static void find_variation(key_match *match, const real *values) {
+    for (uint32_t i = 0; i < match->id_count && match->kind != VARIED; i++) {
+        if (i % WIDTH == 0 && i + WIDTH <= match->id_count && is_zero(load(values + i))) {
+            i += WIDTH - 1;
+        } else if (values[i] != 0) {
+            match->kind = match->kind == ALL_ZERO ? ONE_EXCEPTION : VARIED;
+            match->exception = i;
+        }
     }
 }
 
@@ -112,17 +139,35 @@ static void spread_group(const svmtk_layout *layout, const svmtk_group *group, c
     add_occurrences(layout, waiting, block, totals, sums);
 }
 
+/* A value against one subtree goes to that subtree's occurrences alone. */
+static void spread_exception(const svmtk_layout *layout, const key_match *match, real value,
+                             real *sums) {
+    const svmtk_group *group = &layout->groups[match->group];
+    if (match->exception < group->inner_count) {
+        const svmtk_block *block =
+            layout->blocks + group->first_block + match->exception / SVMTK_BLOCK;
+        for (size_t i = block->first_occurrence; i < block[1].first_occurrence; i++) {
+            if (layout->occurrence_subtrees[i] == match->exception) {
+                sums[layout->occurrence_items[i]] += value;
+            }
+        }
+    }
+}
+
 /* The query's counted nodes with one key are summed first, so that a group is spread only once. */
-static void spread_values(const svmtk_factor *factor, const svmtk_item *item,
-                          const svmtk_layout *layout, const key_match *found, const real *values,
-                          real *restrict totals, real *sums) {
+OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
+                           const svmtk_layout *layout, const key_match *found, const real *values,
+                           real *restrict totals, real *sums) {
     real weight = (real)factor->node_weight;
     real offset = (real)factor->node_offset;
     bool has_totals = false;
     for (uint32_t i = 0; i < item->node_count; i++) {
         const svmtk_group *group = &layout->groups[found[i].group];
-        if (found[i].id_count && item->nodes[i].is_counted) {
-            const real *own = values + found[i].first_value;
+        const real *own = values + found[i].first_value;
+        bool counts = found[i].id_count && item->nodes[i].is_counted;
+        if (counts && offset == 0 && found[i].kind == ONE_EXCEPTION) {
+            spread_exception(layout, &found[i], weight * own[found[i].exception], sums);
+        } else if (counts && (offset != 0 || found[i].kind == VARIED)) {
             for (uint32_t j = 0; j < svmtk_block_count(group) * SVMTK_BLOCK; j += WIDTH) {
                 vec before = has_totals ? load(totals + j) : splat(0);
                 store(totals + j, before + weight * (load(own + j) + offset));
@@ -153,10 +198,12 @@ static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
     }
     for (uint32_t i = 0; i < item->node_count; i++) {
         const svmtk_node *node = &item->nodes[item->nodes[i].in_order];
-        key_match match = found[item->nodes[i].in_order];
-        if (match.id_count && node->recurrence != SVMTK_LEAF) {
+        key_match *match = &found[item->nodes[i].in_order];
+        if (match->id_count && node->recurrence != SVMTK_LEAF) {
+            real *own = values + match->first_value;
             select_node(&query, item, node, found, values);
-            compare_group(query, layout, &layout->groups[match.group], values + match.first_value);
+            compare_group(node->recurrence, &query, layout, &layout->groups[match->group], own);
+            find_variation(match, own);
         }
     }
     spread_values(factor, item, layout, found, values, totals, sums);

@@ -5,6 +5,7 @@
  * gathers differ between the instruction sets. */
 
 #define INLINE static inline __attribute__((always_inline, unused))
+#define OUTLINE static __attribute__((noinline)) /* keeps the registers for the loops within */
 
 #if VECTOR_BITS == 0
 #define WIDTH 1
@@ -31,6 +32,7 @@ INLINE void store(real *to, vec values) {
 }
 
 /* below(a, n)           the lanes in which a < n
+ * equal(a, n)           the lanes in which a == n
  * any(mask)             whether there is such a lane
  * keep(mask, v)         v in those lanes, 0 in the others
  * gather(mask, from, a) from[a] in those lanes, anything in the others
@@ -40,6 +42,7 @@ INLINE void store(real *to, vec values) {
 
 typedef bool lane_mask;
 #define below(a, n) ((a) < (n))
+#define equal(a, n) ((a) == (n))
 #define any(mask) (mask)
 #define keep(mask, v) ((mask) ? (v) : 0)
 #define gather(mask, from, a) ((from)[a])
@@ -48,6 +51,7 @@ typedef bool lane_mask;
 
 typedef __mmask16 lane_mask;
 #define below(a, n) _mm512_cmplt_epu32_mask((__m512i)(a), _mm512_set1_epi32((int)(n)))
+#define equal(a, n) _mm512_cmpeq_epu32_mask((__m512i)(a), _mm512_set1_epi32((int)(n)))
 #define any(mask) ((mask) != 0)
 #define keep(mask, v) ((vec)_mm512_maskz_mov_ps(mask, v))
 #define gather(mask, from, a) _mm512_mask_i32gather_ps(splat(0), mask, (__m512i)(a), from, 4)
@@ -57,6 +61,7 @@ typedef __mmask16 lane_mask;
 
 typedef __mmask8 lane_mask;
 #define below(a, n) _mm256_cmplt_epu32_mask((__m256i)(a), _mm256_set1_epi32((int)(n)))
+#define equal(a, n) _mm256_cmpeq_epu32_mask((__m256i)(a), _mm256_set1_epi32((int)(n)))
 #define any(mask) ((mask) != 0)
 #define keep(mask, v) ((vec)_mm512_maskz_mov_pd(mask, v))
 #define gather(mask, from, a) _mm512_mask_i32gather_pd(splat(0), mask, (__m256i)(a), from, 8)
@@ -66,6 +71,7 @@ typedef __mmask8 lane_mask;
 
 typedef __m256 lane_mask;
 #define below(a, n) ((__m256)((a) < (n)))
+#define equal(a, n) ((__m256)((a) == (n)))
 #define any(mask) (_mm256_movemask_ps(mask) != 0)
 #define keep(mask, v) ((vec)_mm256_and_ps(mask, v))
 #define gather(mask, from, a) _mm256_mask_i32gather_ps(splat(0), from, (__m256i)(a), mask, 4)
@@ -75,6 +81,7 @@ typedef __m256 lane_mask;
 
 typedef __m256d lane_mask;
 #define below(a, n) ((__m256d)_mm256_cvtepi32_epi64((__m128i)((a) < (n))))
+#define equal(a, n) ((__m256d)_mm256_cvtepi32_epi64((__m128i)((a) == (n))))
 #define any(mask) (_mm256_movemask_pd(mask) != 0)
 #define keep(mask, v) ((vec)_mm256_and_pd(mask, v))
 #define gather(mask, from, a) _mm256_mask_i32gather_pd(splat(0), from, (__m128i)(a), mask, 8)
@@ -85,6 +92,7 @@ typedef __m256d lane_mask;
 typedef __typeof__((vec){0} < (vec){0}) lane_mask;
 typedef uint64_t halves __attribute__((vector_size(sizeof(vec))));
 #define below(a, n) __builtin_convertvector((a) < (n), lane_mask)
+#define equal(a, n) __builtin_convertvector((a) == (n), lane_mask)
 #define any(mask) ((((halves)(mask))[0] | ((halves)(mask))[1]) != 0)
 #define keep(mask, v) ((vec)((mask) & (lane_mask)(v)))
 #define is_zero(v) (!any(v))

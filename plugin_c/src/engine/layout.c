@@ -185,8 +185,7 @@ static void fill_lane(const builder *build, const subtree *tree) {
     for (uint32_t i = 0; i < tree->node->child_count; i++) {
         const subtree *child = child_of(build, tree, i);
         if (child) {
-            uint32_t bit = svmtk_filter_bit(child->group);
-            block->filter[bit / 8] |= (uint8_t)(1 << bit % 8);
+            block->filter[svmtk_filter_word(child->group)] |= svmtk_filter_mask(child->group);
             cells[i * SVMTK_BLOCK + lane] =
                 (int32_t)(layout->groups[child->group].first_id + child->offset);
         }

@@ -9,7 +9,7 @@
 #include "../kernels/item.h"
 
 #define SVMTK_BLOCK 16
-#define SVMTK_FILTER_BITS 256
+#define SVMTK_FILTER_WORDS 4
 
 typedef struct {
     uint32_t first_id;
@@ -21,7 +21,7 @@ typedef struct {
 /* Its cells are columns of SVMTK_BLOCK: the first children, the second ones, ..., the attributes.
  * Shorter subtrees are padded at the end with cells that match nothing. */
 typedef struct {
-    uint8_t filter[SVMTK_FILTER_BITS / 8]; /* a Bloom filter of the children's groups */
+    uint64_t filter[SVMTK_FILTER_WORDS]; /* a Bloom filter of the children's groups */
     uint32_t first_column;
     uint32_t first_occurrence;
     uint16_t child_count;
@@ -40,8 +40,12 @@ typedef struct {
     uint32_t largest_group;
 } svmtk_layout;
 
-static inline uint32_t svmtk_filter_bit(uint32_t group) {
-    return group % SVMTK_FILTER_BITS;
+static inline uint32_t svmtk_filter_word(uint32_t group) {
+    return group / 64 % SVMTK_FILTER_WORDS;
+}
+
+static inline uint64_t svmtk_filter_mask(uint32_t group) {
+    return (uint64_t)1 << group % 64;
 }
 
 static inline uint32_t svmtk_block_count(const svmtk_group *group) {

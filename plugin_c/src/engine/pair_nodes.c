@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "../base/error.h"
+#include "layout.h"
 #include "pair.h"
 
 typedef double real;
@@ -27,8 +28,11 @@ static size_t match_keys(const svmtk_item *a, const svmtk_item *b, key_match *fo
         while (end < b->node_count && b->nodes[end].key == key) {
             end++;
         }
-        found[i] = (key_match){first, end - first, 0, value_count};
-        value_count += a->nodes[i].recurrence == SVMTK_LEAF ? 0 : end - first;
+        bool is_leaf = a->nodes[i].recurrence == SVMTK_LEAF;
+        found[i] =
+            (key_match){.first_id = first, .id_count = end - first, .first_value = value_count};
+        found[i].kind = is_leaf ? ALL_ZERO : VARIED;
+        value_count += is_leaf ? 0 : end - first;
     }
     return value_count;
 }
@@ -41,8 +45,9 @@ static double compare_node(const query_node *query, const svmtk_item *b, key_mat
     for (uint32_t i = 0; i < match.id_count; i++) {
         const svmtk_node *node = &b->nodes[match.first_id + i];
         lanes other = {b->cells + node->first_cell, node->child_count, node->attribute_count};
-        values[i] = node->recurrence == SVMTK_LEAF ? factor->leaf - factor->base
-                                                   : run_recurrence(query, &other);
+        values[i] = node->recurrence == SVMTK_LEAF
+                        ? factor->leaf - factor->base
+                        : run_recurrence(node->recurrence, query, &other);
         sum += node->is_counted ? values[i] + factor->node_offset : 0;
     }
     return sum * factor->node_weight;

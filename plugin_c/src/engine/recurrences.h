@@ -2,26 +2,38 @@
  * given, and the choice between them. Included after lanes.h, once for each kind of vector.
  * STRIDE is the distance between one subtree's cells. */
 
+/* How a query node's X varies over the subtrees with its key. Gathers are slow, and a node such as
+ * (NN dog) needs none: its X is 0 against every NN but (NN dog) itself. */
+typedef enum {
+    ALL_ZERO, /* also for a leaf */
+    ONE_EXCEPTION,
+    VARIED
+} variation;
+
 /* Subtrees with one key have consecutive ids, so a range test tells whether a child matches. */
 typedef struct {
     uint32_t first_id;
     uint32_t id_count; /* 0 if the other side lacks the key */
     uint32_t group;
+    variation kind;
+    uint32_t exception;
     size_t first_value; /* where the query node's X against each of them is kept */
 } key_match;
 
 typedef struct {
     uint32_t first_id;
     uint32_t id_count;
-    uint32_t group;
     uint32_t position;
-    const real *values; /* its X against those subtrees; NULL for a leaf */
+    variation kind;
+    uint32_t exception;
+    uint32_t filter_word; /* its key in a block's filter */
+    uint64_t filter_mask;
+    const real *values; /* its X against those subtrees */
     real constant;      /* D - X */
 } query_child;
 
 typedef struct {
     const svmtk_factor *factor;
-    svmtk_recurrence recurrence;
     real lambda;
     real mu;
     real matching_features;
@@ -51,19 +63,28 @@ INLINE lane_mask matches(const query_child *child, const lanes *other, uint32_t 
     return below(cell(other, column) - child->first_id, child->id_count);
 }
 
-/* D between a child that is not a leaf and the children in one column. */
-INLINE vec inner_value(const query_child *child, const lanes *other, uint32_t column) {
-    lane_mask is_match = matches(child, other, column);
+/* D between a child and the children in one column. A caller may give kind as a constant. */
+INLINE vec value_of_kind(const query_child *child, variation kind, const lanes *other,
+                         uint32_t column) {
+    ids offsets = cell(other, column) - child->first_id;
+    lane_mask is_match = below(offsets, child->id_count);
+    vec constant = splat(child->constant);
+    if (kind == ALL_ZERO) {
+        return keep(is_match, constant);
+    }
+    if (kind == ONE_EXCEPTION) {
+        lane_mask is_exception = equal(offsets, child->exception);
+        return keep(is_match, constant) +
+               keep(is_exception, splat(child->values[child->exception]));
+    }
     if (!any(is_match)) {
         return splat(0);
     }
-    ids offsets = cell(other, column) - child->first_id;
-    return keep(is_match, gather(is_match, child->values, offsets) + child->constant);
+    return keep(is_match, gather(is_match, child->values, offsets) + constant);
 }
 
 INLINE vec child_value(const query_child *child, const lanes *other, uint32_t column) {
-    return child->values ? inner_value(child, other, column)
-                         : keep(matches(child, other, column), splat(child->constant));
+    return value_of_kind(child, child->kind, other, column);
 }
 
 /* 1 in the lanes whose i-th attribute is the query's, 0 in the others. */
@@ -85,8 +106,8 @@ INLINE real skipped_decay(const query_node *node, uint32_t i) {
 #include "../kernels/spk_lanes.h"
 #include "../kernels/sst_lanes.h"
 
-INLINE vec run_recurrence(const query_node *node, const lanes *other) {
-    switch (node->recurrence) {
+INLINE vec run_recurrence(svmtk_recurrence recurrence, const query_node *node, const lanes *other) {
+    switch (recurrence) {
     case SVMTK_PARTIAL_TREE:
         return partial_tree(node, other);
     case SVMTK_SUBSET_TREE:
@@ -132,7 +153,6 @@ static bool begin_query(const svmtk_factor *factor, const svmtk_item *item, size
 /* Turns query to node, with all children active whose keys the other side has. */
 INLINE void select_node(query_node *query, const svmtk_item *item, const svmtk_node *node,
                         const key_match *found, const real *values) {
-    query->recurrence = node->recurrence;
     query->cells = item->cells + node->first_cell;
     query->child_count = node->child_count;
     query->attribute_count = node->attribute_count;
@@ -140,13 +160,16 @@ INLINE void select_node(query_node *query, const svmtk_item *item, const svmtk_n
     for (uint32_t i = 0; i < node->child_count; i++) {
         int32_t id = query->cells[i];
         key_match match = id == SVMTK_NO_NODE ? (key_match){0} : found[id];
-        bool is_leaf = !match.id_count || item->nodes[id].recurrence == SVMTK_LEAF;
+        bool is_leaf = match.id_count && item->nodes[id].recurrence == SVMTK_LEAF;
         query->children[i] =
             (query_child){.first_id = match.first_id,
                           .id_count = match.id_count,
-                          .group = match.group,
                           .position = i,
-                          .values = is_leaf ? NULL : values + match.first_value,
+                          .kind = match.kind,
+                          .exception = match.exception,
+                          .filter_word = svmtk_filter_word(match.group),
+                          .filter_mask = match.id_count ? svmtk_filter_mask(match.group) : 0,
+                          .values = values + match.first_value,
                           .constant = (real)(is_leaf ? query->factor->leaf : query->factor->base)};
         query->active[query->active_count] = &query->children[i];
         query->active_count += match.id_count != 0;

@@ -26,7 +26,7 @@ INLINE vec subsequence_row(const query_child *child, const lanes *other, uint32_
         lane_mask is_match = matches(child, other, j);
         vec weight = keep(is_match, square * may_begin + square * skipped * diagonal.weight);
         vec value = keep(is_match, square * skipped * diagonal.value) +
-                    inner_value(child, other, j) * weight;
+                    child_value(child, other, j) * weight;
         diagonal = prefix[j];
         run.weight = weight + lambda * run.weight;
         run.value = value + lambda * run.value;

@@ -9,42 +9,51 @@
  * which covers all lengths in one pass, and never subtracts. A row i that matches in no lane only
  * decays S, so it is skipped, and the next row makes up for it. */
 
-/* One row of the programme. is_leaf is a constant at each call, which gives two tight loops. */
-INLINE vec partial_tree_row(const query_child *child, bool is_leaf, const lanes *other, vec *prefix,
-                            real lambda, real skipped, vec total) {
+/* One row of the programme. The calls give kind and is_first as constants, for tight loops. */
+INLINE vec partial_tree_row(query_child child, variation kind, bool is_first, const lanes *other,
+                            vec *restrict prefix, real lambda, real skipped, vec total) {
     real decay = skipped * lambda;
     vec run = splat(0);
     vec diagonal = splat(0);
     for (uint32_t j = 0; j < other->child_count; j++) {
-        vec longer = 1 + skipped * diagonal;
-        vec ending = is_leaf ? keep(matches(child, other, j), child->constant * longer)
-                             : inner_value(child, other, j) * longer;
-        diagonal = prefix[j];
+        vec ending = value_of_kind(&child, kind, other, j);
+        if (!is_first) {
+            ending *= 1 + skipped * diagonal;
+            diagonal = prefix[j];
+        }
         run = ending + lambda * run;
-        prefix[j] = run + decay * diagonal;
+        prefix[j] = is_first ? run : run + decay * diagonal;
         total += ending;
     }
     return total;
 }
 
-INLINE vec partial_tree_unlimited(const query_node *node, const lanes *other) {
+INLINE vec add_partial_tree_row(const query_node *node, uint32_t i, bool is_first,
+                                const lanes *other, vec total) {
+    query_child child = *node->active[i];
+    real skipped = is_first ? 0 : skipped_decay(node, i);
     vec *prefix = node->programme;
-    vec total = splat(0);
-    for (uint32_t j = 0; j < other->child_count; j++) {
-        prefix[j] = splat(0);
+    if (child.kind == ALL_ZERO) {
+        return partial_tree_row(child, ALL_ZERO, is_first, other, prefix, node->lambda, skipped,
+                                total);
     }
-    for (uint32_t i = 0; i < node->active_count; i++) {
-        const query_child *child = node->active[i];
-        real skipped = skipped_decay(node, i);
-        total = child->values
-                    ? partial_tree_row(child, false, other, prefix, node->lambda, skipped, total)
-                    : partial_tree_row(child, true, other, prefix, node->lambda, skipped, total);
+    if (child.kind == ONE_EXCEPTION) {
+        return partial_tree_row(child, ONE_EXCEPTION, is_first, other, prefix, node->lambda,
+                                skipped, total);
+    }
+    return partial_tree_row(child, VARIED, is_first, other, prefix, node->lambda, skipped, total);
+}
+
+INLINE vec partial_tree_unlimited(const query_node *node, const lanes *other) {
+    vec total = add_partial_tree_row(node, 0, true, other, splat(0));
+    for (uint32_t i = 1; i < node->active_count; i++) {
+        total = add_partial_tree_row(node, i, false, other, total);
     }
     return total;
 }
 
 /* A cap needs E, R and S for each length p: E_p(i,j) = D(a_i, b_j) * S_(p-1)(i-1,j-1). */
-static vec partial_tree_capped(const query_node *node, const lanes *other, size_t cap) {
+OUTLINE vec partial_tree_capped(const query_node *node, const lanes *other, size_t cap) {
     vec *run = node->programme;
     vec *diagonal = run + cap;
     vec *prefixes = diagonal + cap;
