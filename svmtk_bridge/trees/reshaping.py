@@ -14,6 +14,7 @@ _OF_THE_CLAUSE = {
     "nsubj", "csubj", "expl", "cop", "aux", "mark", "advcl", "obl", "parataxis", "discourse",
     "vocative",
 }  # fmt: skip
+_OF_A_FULL_CLAUSE = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
 
 
 def is_merged(token: Token) -> bool:
@@ -60,7 +61,7 @@ def lift_function_words(sentence: Sentence) -> Sentence:
     """Put copulas above their predicates and prepositions above their objects.
 
     Universal Dependencies hangs both below, off the path between two mentions. A parse that has
-    no `cop` and no prepositional `case` comes back as it is.
+    them as heads already comes back as it is.
     """
     tokens = list(sentence.tokens)
     below = words.dependents([token.head for token in tokens])
@@ -78,8 +79,23 @@ def lift_function_words(sentence: Sentence) -> Sentence:
         for child in children:
             if _is_preposition(tokens[child]):
                 lift(child, index, "prep", "pobj")
+            elif _governs_verb(tokens[child], tokens[index]) and not any(
+                words.role(tokens[other]) in _OF_A_FULL_CLAUSE for other in children
+            ):
+                lift(child, index, "prep", "pcomp")
     return replace(sentence, tokens=tuple(tokens))
 
 
 def _is_preposition(token: Token) -> bool:
-    return words.role(token) == "case" and words.general_pos(token) != "part"
+    """A possessive ending is a `case` too, but heads nothing, whatever its tag."""
+    possessive = words.general_pos(token) == "part" or token.form.startswith(("'", "\u2019"))
+    return words.role(token) == "case" and not possessive
+
+
+def _governs_verb(token: Token, verb: Token) -> bool:
+    """Whether this is the `for` of `a tool for cutting`, which UD labels as a `mark`."""
+    return (
+        words.role(token) == "mark"
+        and (token.upos == "ADP" or token.xpos == "IN")
+        and (verb.xpos == "VBG" or verb.feats.get("VerbForm") in ("Ger", "Inf"))
+    )

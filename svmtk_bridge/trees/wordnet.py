@@ -35,7 +35,7 @@ _SUPERSENSES = (
 
 
 def wordnet_source(name: str) -> Source:
-    """`supersense`, such as noun.person; or `hypernym`, each from the nearest to the most general."""
+    """`supersense`, such as noun.person; or `hypernym`, from the nearest to the most general."""
     reader = _reader(_folder())
 
     @lru_cache(maxsize=1 << 17)
