@@ -1,9 +1,11 @@
 """`svmtk-bridge convert`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
 import click
+from click.decorators import FC
 
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
@@ -20,13 +22,13 @@ def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> li
     return None if not values else [] if names == ["none"] else names
 
 
-def _list_option(*declarations: str, help: str) -> Any:
+def _list_option(*declarations: str, help: str) -> Callable[[FC], FC]:
     return click.option(
         *declarations, metavar="NAME,...", multiple=True, callback=_names, help=help
     )
 
 
-def _choice_option(key: str, help: str) -> Any:
+def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
     return click.option(f"--{key}", type=click.Choice(CHOICES[key]), help=help)
 
 

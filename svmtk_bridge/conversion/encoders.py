@@ -16,7 +16,7 @@ from svmtk_bridge.trees.contexts import context_texts
 from svmtk_bridge.trees.decorations import Decoration, decoration
 from svmtk_bridge.trees.feature_trees import feature_tree, set_arguments
 from svmtk_bridge.trees.knowledge import finest
-from svmtk_bridge.trees.operations import Pruning, decorate, dependency_tree, mark, prune
+from svmtk_bridge.trees.operations import Pruning, dependency_tree, mark, prune
 from svmtk_bridge.trees.registry import find_operation
 from svmtk_bridge.trees.reshaping import lift_function_words, merge_mentions
 from svmtk_bridge.trees.tree import Tree
@@ -89,7 +89,7 @@ def _whole_tree(sentence: Sentence, recipe: Recipe) -> Tree:
     sources += map(finest, recipe.knowledge)
     if recipe.tree == "features":
         return feature_tree(sentence, sources)
-    return decorate(dependency_tree(sentence), sources)
+    return dependency_tree(sentence, sources)
 
 
 def shape(tree: Tree, recipe: Recipe) -> Tree:

@@ -1,6 +1,7 @@
 """From named flat features to SVM-light's indices, with no vocabulary to keep in step."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -20,14 +21,17 @@ def hashed_vectors(rows: Sequence[Features]) -> list[str]:
     if not rows:
         return []
     matrix = _matrix(rows)
-    values = matrix.data.tolist()
-    template_of = {value: f"%d:{value:g}" for value in set(values)}
-    templates = list(map(template_of.__getitem__, values))
     indices = tuple((matrix.indices + 1).tolist())
     return [
-        " ".join(templates[start:end]) % indices[start:end]
+        _template(matrix.data[start:end].tobytes()) % indices[start:end]
         for start, end in pairwise(matrix.indptr.tolist())
     ]
+
+
+@lru_cache(maxsize=1024)
+def _template(values: bytes) -> str:
+    """A vector with gaps for its indices. Rows of ones share one for each length."""
+    return " ".join([f"%d:{value:g}" for value in memoryview(values).cast("d")])
 
 
 def names_by_index(features: Features) -> dict[int, list[str]]:

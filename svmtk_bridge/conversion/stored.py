@@ -4,7 +4,6 @@ Spaces part the tokens, and ` # ` comes before the mentions. `|` parts the field
 the items of FEATS and MISC. Text is percent-escaped.
 """
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 from svmtk_bridge.corpora.document import Mention, Sentence, Token
@@ -12,8 +11,6 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples.escaping import escape, unescape
 from svmtk_bridge.examples.notes import StoredSentence
 from svmtk_bridge.trees import words
-
-_escape = lru_cache(maxsize=1 << 16)(escape)
 
 
 def store(document: str, sentence: Sentence) -> StoredSentence:
@@ -24,18 +21,24 @@ def store(document: str, sentence: Sentence) -> StoredSentence:
 
 
 def _token_text(token: Token) -> str:
-    plain = "|".join(map(_escape, (token.form, token.lemma, token.upos, token.xpos, token.deprel)))
+    plain = _fields_text(token.form, token.lemma, token.upos, token.xpos, token.deprel)
     head = 0 if token.head is None else token.head + 1
-    return f"{plain}|{head}|{_items_text(token.feats)}|{_items_text(token.misc)}"
+    return f"{plain}|{head}|{_items_text(*token.feats.items())}|{_items_text(*token.misc.items())}"
 
 
-def _items_text(items: Mapping[str, str]) -> str:
-    return ";".join([_escape(f"{key}={value}") for key, value in items.items()])
+@lru_cache(maxsize=1 << 15)
+def _fields_text(*fields: str) -> str:
+    return "|".join(map(escape, fields))
+
+
+@lru_cache(maxsize=1 << 15)
+def _items_text(*items: tuple[str, str]) -> str:
+    return ";".join([escape(f"{key}={value}") for key, value in items])
 
 
 def _mention_text(mention: Mention) -> str:
-    plain = (mention.id, mention.type, mention.subtype, mention.mention_type)
-    return f"{'|'.join(map(_escape, plain))}|{mention.start}|{mention.end}"
+    plain = _fields_text(mention.id, mention.type, mention.subtype, mention.mention_type)
+    return f"{plain}|{mention.start}|{mention.end}"
 
 
 def restore(stored: StoredSentence) -> Sentence:

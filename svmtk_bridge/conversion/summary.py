@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from svmtk_bridge.conversion.candidates import candidates, gold
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.examples import Dialect
 from svmtk_bridge.trees.decorations import MISC
 
 
@@ -28,6 +29,7 @@ class Summary:
     """What the reader counted."""
     absent_keys: list[str] = field(default_factory=list)
     """MISC keys that the recipe decorates with, and that no word has."""
+    dialect: Dialect = "plugin"
 
     def lines(self) -> Iterator[str]:
         yield (
@@ -54,6 +56,11 @@ class Summary:
             yield (
                 f"there are {len(self.positives)} positive classes. `svmtk-bridge train` tells "
                 f"them apart, but svm_learn takes them as one; for it, choose one with --positive."
+            )
+        if self.misses and self.dialect == "tk":
+            yield (
+                "the tk dialect has no room for annotations without an example, "
+                "so scores on this file will not count them as misses."
             )
         for key in self.absent_keys:
             yield f"no word has the MISC key {key!r}, so that decoration adds nothing."

@@ -56,7 +56,7 @@ def _windows(tokens: Sequence[Token]) -> list[list[str]]:
 def _phrases(tokens: Sequence[Token], lemmas: Sequence[str]) -> list[list[str]]:
     """The other words of a token's base phrase, and the heads of the phrases beside it."""
     tops = words.chunk_heads(tokens)
-    tags = words.chunk_tags(tokens)
+    tags = words.chunk_tags(tokens, tops)
     members: dict[int, list[int]] = {}
     for index, top in enumerate(tops):
         members.setdefault(top, []).append(index)

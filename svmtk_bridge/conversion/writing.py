@@ -1,6 +1,7 @@
 """Convert a corpus straight into a file, without holding its examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from svmtk_bridge.conversion.converter import corpus_batches
 from svmtk_bridge.conversion.recipe import Recipe
@@ -21,7 +22,7 @@ def write_converted(
 ) -> Summary:
     """Write what `convert` would return, whole or not at all."""
     batches = corpus_batches(documents, recipe, word_classes)
-    summary = summarise(documents, recipe)
+    summary = replace(summarise(documents, recipe), dialect=dialect)
     if not summary.examples:
         raise InputError(f"nothing to write: {_why_none(recipe)}")
     labels = {t.deprel for each in documents for s in each.sentences for t in s.tokens} - {""}

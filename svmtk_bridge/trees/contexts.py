@@ -1,7 +1,7 @@
 """A short cut to the default tree of every word at once, which builds no nodes."""
 
 from svmtk_bridge.trees.operations import TARGET
-from svmtk_bridge.trees.tree import Tree, opening
+from svmtk_bridge.trees.tree import Node, Tree, opening
 
 
 def context_texts(tree: Tree) -> dict[int, str]:
@@ -10,16 +10,18 @@ def context_texts(tree: Tree) -> dict[int, str]:
     All words below a node share the text of its ancestors, so that is written once.
     """
     texts = {}
-    stack = [(tree.root, "", "")]
+    stack = [(tree.root, _opening(tree.root), "", "")]
     while stack:
-        node, before, after = stack.pop()
-        own = opening(node.label, node.features, node.decorations, not node.children)
+        node, own, before, after = stack.pop()
+        above, closing, below = before + own, after + ")", ""
+        for child in node.children:
+            text = _opening(child)
+            stack.append((child, text, above, closing))
+            below += text.rstrip(" ") + ")"
         if node.token is not None:
-            below = "".join(
-                [f"{opening(c.label, c.features, c.decorations, True)})" for c in node.children]
-            )
             texts[node.token] = f"{before}({TARGET} {own}{below})){after}"
-        if node.children:
-            before, after = before + own, after + ")"
-            stack += [(child, before, after) for child in node.children]
     return texts
+
+
+def _opening(node: Node) -> str:
+    return opening(node.label, node.features, node.decorations, not node.children)

@@ -7,6 +7,7 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.trees import words
 
 Decoration = Callable[[Token], Iterable[str]]
+"""The labels of a word's leaves. A lone string is one label."""
 MISC = "misc:"
 
 
@@ -22,6 +23,21 @@ DECORATIONS: dict[str, Decoration] = {
     "parse": lambda token: [f"{key}={value}" for key, value in sorted(token.feats.items())],
     "role": _single("role", words.role_label),
 }
+
+
+def combined(features: Iterable[str | Decoration]) -> Callable[[Token], tuple[str, ...]]:
+    """One function for the labels of several decorations. A lone name is a list of one."""
+    given = [features] if isinstance(features, str) else features
+    sources = [decoration(each) if isinstance(each, str) else each for each in given]
+
+    def labels(token: Token) -> tuple[str, ...]:
+        found: list[str] = []
+        for source in sources:
+            more = source(token)
+            found += [more] if isinstance(more, str) else more
+        return tuple(found)
+
+    return labels
 
 
 def decoration(name: str) -> Decoration:

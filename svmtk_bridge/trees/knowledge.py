@@ -17,8 +17,13 @@ def look_up(sentence: Sentence, sources: Mapping[str, Source]) -> Sentence:
     """Store what each source knows of each word, under the source's name."""
 
     def informed(token: Token) -> Token:
-        found = {key: "\t".join(source(token)) for key, source in sources.items()}
-        return replace(token, misc={k: v for k, v in {**token.misc, **found}.items() if v})
+        misc = dict(token.misc)
+        for key, source in sources.items():
+            if found := source(token):
+                misc[key] = "\t".join(found)
+            else:
+                misc.pop(key, None)
+        return replace(token, misc=misc)
 
     return replace(sentence, tokens=tuple(map(informed, sentence.tokens))) if sources else sentence
 

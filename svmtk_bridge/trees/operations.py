@@ -11,7 +11,7 @@ from typing import Literal, get_args
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.trees import words
-from svmtk_bridge.trees.decorations import Decoration, decoration
+from svmtk_bridge.trees.decorations import Decoration, combined
 from svmtk_bridge.trees.reshaping import is_merged
 from svmtk_bridge.trees.tree import Node, Tree
 
@@ -44,11 +44,16 @@ def grow(sentence: Sentence, node_of: Callable[[int, tuple[Node, ...]], Node], t
     return Tree(roots[0] if len(roots) == 1 else top.with_children(roots), sentence)
 
 
-def dependency_tree(sentence: Sentence) -> Tree:
-    """The parse without punctuation, with each word labelled by its syntactic role."""
+def dependency_tree(sentence: Sentence, features: Iterable[str | Decoration] = ()) -> Tree:
+    """The parse without punctuation, with each word labelled by its syntactic role.
+
+    Giving `features` here is a faster way to `decorate` the result.
+    """
+    leaves_of = combined(features)
 
     def node_of(index: int, children: tuple[Node, ...]) -> Node:
-        return Node(words.role_label(sentence.tokens[index]), children, "word", index)
+        token = sentence.tokens[index]
+        return Node(words.role_label(token), children, "word", index, leaves_of(token))
 
     return grow(sentence, node_of, Node(ARTIFICIAL_ROOT, kind="word"))
 
@@ -58,13 +63,12 @@ def decorate(tree: Tree, features: Iterable[str | Decoration]) -> Tree:
 
     A feature is a name such as `lemma` or `misc:KEY`, or a function from a token to labels.
     """
-    sources = [decoration(each) if isinstance(each, str) else each for each in features]
+    leaves_of = combined(features)
 
     def change(node: Node) -> Node:
         if node.kind != "word" or node.token is None:
             return node
-        token = tree.sentence.tokens[node.token]
-        leaves = (*node.decorations, *[label for source in sources for label in source(token)])
+        leaves = node.decorations + leaves_of(tree.sentence.tokens[node.token])
         return Node(node.label, node.children, "word", node.token, leaves, node.features)
 
     return tree.rewrite(change)

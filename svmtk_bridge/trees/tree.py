@@ -11,6 +11,8 @@ from svmtk_bridge.examples.escaping import escape
 
 NodeKind = Literal["word", "marker", "decoration"]
 
+_escape = lru_cache(maxsize=1 << 14)(escape)
+
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Node:
@@ -65,8 +67,8 @@ def opening(label: str, features: tuple[str, ...], leaves: tuple[str, ...], chil
     if not (label or features) or not all(leaves):
         raise InputError("a tree node needs a label, and found an empty one")
     gap = "" if childless and not leaves else " "
-    name = ";".join(map(escape, (label, *features)))
-    return f"({name}{gap}" + "".join([f"({escape(leaf)})" for leaf in leaves])
+    name = ";".join(map(_escape, (label, *features)))
+    return f"({name}{gap}({')('.join(map(_escape, leaves))})" if leaves else f"({name}{gap}"
 
 
 @dataclass(frozen=True, slots=True)

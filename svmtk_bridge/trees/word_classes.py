@@ -6,12 +6,13 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from svmtk_bridge.corpora.document import Token
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath, read_lines
 
-_BROWN_ROW = re.compile(r"([01]+)\t([^\t]+)\t\d+")
+_HEADER = re.compile(r"word (class|cluster)|(bits|path|cluster) word (count|frequency)", re.I)
 _BROWN_PREFIXES = (10, 6, 4)
 
 
@@ -35,22 +36,29 @@ class WordClasses:
 
 
 def read_word_classes(path: StrPath, encoding: str = "utf-8") -> WordClasses:
-    """Read lines of `word TAB class`, or Brown clustering's `bits TAB word TAB count`."""
+    """Read lines of `word TAB class`, or Brown clustering's `bits TAB word TAB count`.
+
+    In a file without tabs, such as word2vec's `-classes` writes, spaces part the columns.
+    """
+    lines = [(n, text) for n, line in read_lines(path, encoding) if (text := line.strip(" \t"))]
+    separator = re.compile(" *\t *" if any("\t" in line for _, line in lines) else " +")
     classes: dict[str, tuple[str, ...]] = {}
-    for number, line in read_lines(path, encoding):
-        if not (line := line.strip()):
+    width = 0
+    for number, line in lines:
+        cells = separator.split(line)
+        if number == lines[0][0] and _HEADER.fullmatch(" ".join(cells)):
             continue
-        cells = [cell.strip() for cell in line.split("\t")]
-        if brown := _BROWN_ROW.fullmatch("\t".join(cells)):
-            bits, word = brown.groups()
-            found = (bits, *(f"{bits[:n]}*" for n in _BROWN_PREFIXES if len(bits) >= n))
-        elif len(cells) == 2:
-            word, found = cells[0], (cells[1],)
-        else:
+        if not (entry := _entry(cells)):
             raise InputError(
                 f"{path}:{number}: found {line[:60]!r}; expected a word, a tab and a class, "
                 f"or Brown clustering's bits, word and count with tabs between"
             )
+        if len(cells) != (width := width or len(cells)):
+            raise InputError(
+                f"{path}:{number}: found {len(cells)} columns in {line[:60]!r}, and {width} on "
+                f"earlier lines; give every line the same columns"
+            )
+        word, found = entry
         if (earlier := classes.setdefault(unicodedata.normalize("NFC", word), found)) != found:
             raise InputError(
                 f"{path}:{number}: {word!r} has the class {found[0]!r} here and {earlier[0]!r} "
@@ -59,3 +67,17 @@ def read_word_classes(path: StrPath, encoding: str = "utf-8") -> WordClasses:
     if not classes:
         raise InputError(f"{path}: the table holds no words")
     return WordClasses(classes)
+
+
+def _entry(cells: list[str]) -> tuple[str, tuple[str, ...]] | None:
+    match cells:
+        case [word, name] if word and name:
+            return word, (name,)
+        case [bits, word, count] if word and not bits.strip("01") and count.isdigit():
+            return word, _brown_classes(bits)
+    return None
+
+
+@lru_cache(maxsize=1 << 14)
+def _brown_classes(bits: str) -> tuple[str, ...]:
+    return bits, *(f"{bits[:n]}*" for n in _BROWN_PREFIXES if len(bits) >= n)

@@ -137,8 +137,11 @@ def chunk_heads(tokens: Sequence[Token]) -> list[int]:
     return tops
 
 
-def chunk_tags(tokens: Sequence[Token]) -> list[str]:
-    """NP, VP, PP and so on for each word: from the MISC key `Chunk`, or else from the parse."""
+def chunk_tags(tokens: Sequence[Token], tops: Sequence[int] = ()) -> list[str]:
+    """NP, VP, PP and so on for each word: from the MISC key `Chunk`, or else from the parse.
+
+    `tops` is the result of `chunk_heads`, where the caller has it already.
+    """
     if any("Chunk" in token.misc for token in tokens):
         return [_without_span_prefix(token.misc.get("Chunk", "")) or "O" for token in tokens]
-    return [_CHUNKS.get(general_pos(tokens[head]), "O") for head in chunk_heads(tokens)]
+    return [_CHUNKS.get(general_pos(tokens[head]), "O") for head in tops or chunk_heads(tokens)]
