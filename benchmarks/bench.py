@@ -1,0 +1,78 @@
+"""What the parts of a run share: the corpora, a scratch folder, and the programs of both sides."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.measuring import Usage, run_program
+from svmtk_bridge.examples import Example, ExampleFile, read_examples, write_examples
+
+_OUR_PROGRAMS = Path(sys.executable).parent
+_STANDING_IN = {"svm_learn": "svmtk-learn", "svm_classify": "svmtk-classify"}
+
+
+@dataclass
+class Bench:
+    data: Path
+    work: Path
+    peer: Path | None
+    example_limit: int | None
+    conversions: dict[str, Usage] = field(default_factory=dict)
+
+    @property
+    def baseline(self) -> str:
+        return "SVM-light-TK" if self.peer else "our pair path"
+
+    def run(self, program: str, *arguments: str | Path, repeats: int = 1) -> Usage:
+        """One of our programs, in the scratch folder."""
+        if not (_OUR_PROGRAMS / program).is_file():
+            raise click.ClickException(f"{_OUR_PROGRAMS} lacks {program}; run ./build.sh")
+        return run_program([_OUR_PROGRAMS / program, *arguments], self.work, repeats)
+
+    def run_baseline(self, program: str, *arguments: str, repeats: int = 1) -> Usage:
+        """The peer's `svm_learn` or `svm_classify`, or ours without the row engine."""
+        if self.peer:
+            return run_program([self.peer / program, *arguments], self.work, repeats)
+        command = [_OUR_PROGRAMS / _STANDING_IN[program], *arguments]
+        return run_program(command, self.work, repeats, SVMTK_ISA="pair")
+
+    def decisions(self, name: str) -> NDArray[np.float64]:
+        return np.loadtxt(self.work / name, ndmin=1)
+
+    def write_tk(self, name: str, examples: Sequence[Example]) -> str:
+        write_examples(self.work / name, (replace(e, comment="") for e in examples), "tk")
+        return name
+
+    def questions(self, name: str) -> ExampleFile:
+        return read_examples(self.data / "svmlight-tk" / name)
+
+    def timebank(self, part: str, *, is_pruned: bool = True) -> Path:
+        """The example file of the part `train` or `test`."""
+        corpus = self.data / "timebank"
+        options = [] if is_pruned else ["--prune", "none"]
+        return self._converted(
+            f"timebank-{part}.dat" if is_pruned else f"unpruned-{part}.dat",
+            *["--from", "timeml", corpus / "tml", "--parses", corpus / "conllu"],
+            *["--only", corpus / f"{part}.txt", *options],
+        )
+
+    def conll04(self) -> Path:
+        corpus = self.data / "conll04"
+        source, parses = corpus / "conll04_train.json", corpus / "train.conllu"
+        return self._converted("conll04.dat", "--from", "json", source, "--parses", parses)
+
+    def semeval_tokens(self) -> Path:
+        """Token examples of other text than TimeBank's, all of them unlabelled or negative."""
+        return self._converted(
+            "tokens.dat", "--from", "conllu", self.data / "semeval2010" / "train.conllu"
+        )
+
+    def _converted(self, name: str, *arguments: str | Path) -> Path:
+        if name not in self.conversions:
+            self.conversions[name] = self.run("svmtk-bridge", "convert", *arguments, "-o", name)
+        return self.work / name
