@@ -21,6 +21,14 @@ MAX_DEPTH: int = lib.SVMTK_MAX_DEPTH
 MAX_CHILDREN: int = lib.SVMTK_MAX_CHILDREN
 
 _ERROR = ffi.typeof("svmtk_error *")
+_NODE = np.dtype(
+    {
+        "names": ["end", "child_count"],
+        "formats": ["i4", "i4"],
+        "offsets": [ffi.offsetof("svmtk_tree_node", name) for name in ("end", "child_count")],
+        "itemsize": ffi.sizeof("svmtk_tree_node"),
+    }
+)
 
 
 def _raise(error: Handle, place: str = "") -> None:
@@ -78,6 +86,21 @@ def tree_nodes(text: str, place: str = "") -> list[tuple[str, int]]:
     try:
         nodes = (tree.nodes[i] for i in range(tree.count))
         return [(_decode(node.label), node.parent) for node in nodes]
+    finally:
+        lib.svmtk_tree_destroy(tree)
+
+
+def tree_size(text: str) -> tuple[int, int, int]:
+    """A tree's nodes, its depth, and the most children of one node."""
+    data = _encode(text)
+    tree = _call(lib.svmtk_tree_create, data, len(data))
+    try:
+        if not tree.count:
+            return 0, 0, 0
+        nodes = np.frombuffer(ffi.buffer(tree.nodes, tree.count * _NODE.itemsize), _NODE)
+        closed = np.bincount(nodes["end"])[:-1].cumsum()
+        depths = np.arange(1, tree.count + 1) - closed
+        return tree.count, int(depths.max()), int(nodes["child_count"].max())
     finally:
         lib.svmtk_tree_destroy(tree)
 
@@ -140,7 +163,7 @@ def split(
     nodes: NDArray[np.float64],
     features: NDArray[np.float64],
 ) -> float:
-    """Add the shares of the one example's nodes and features to those arrays, and return the rest."""
+    """Add the one example's shares to `nodes` and `features`, and return the rest."""
     arrays = [ffi.from_buffer("double[]", array) for array in (nodes, features, weights)]
     shares = ffi.new("svmtk_shares *", [arrays[0], arrays[1], 0.0])
     first = _pointers(example)[0]

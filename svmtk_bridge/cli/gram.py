@@ -6,6 +6,7 @@ import click
 
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
+from svmtk_bridge.cli.overwriting import refuse_overwriting
 
 
 @click.command()
@@ -25,6 +26,7 @@ def command(
     from svmtk_bridge.files import replacing
     from svmtk_bridge.kernels import Kernel
 
+    refuse_overwriting(output, examples, other or examples)
     kernel = Kernel(spec, threads)
     with progress.shown(), replacing(output) as scratch:
         rows = read_examples(examples, encoding)
