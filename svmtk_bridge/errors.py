@@ -1,11 +1,48 @@
 """The errors that a user can put right. The command line shows them without a traceback."""
 
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class InputError(ValueError):
     """Bad input or a bad setting. The message says where, what was found, and what to do."""
+
+
+class ManyProblems(InputError):
+    """Several problems in one file. The message is the first, and `check` lists them all."""
+
+    def __init__(self, problems: Sequence[str]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        more = f" ({len(self.problems) - 1:,} more: see svmtk-bridge check)"
+        return self.problems[0] + (more if len(self.problems) > 1 else "")
+
+
+def problems_of(error: InputError) -> Sequence[str]:
+    return error.problems if isinstance(error, ManyProblems) else [str(error)]
+
+
+def read_each(read: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+    """Like `map`, but goes on past bad items, and raises for all of them at the end."""
+    results, problems = [], []
+    try:
+        for item in items:
+            try:
+                results.append(read(item))
+            except InputError as error:
+                problems.append(str(error))
+    except InputError as error:
+        problems.append(str(error))
+    if problems:
+        raise ManyProblems(problems)
+    return results
 
 
 class ToolError(RuntimeError):

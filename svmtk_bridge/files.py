@@ -1,9 +1,14 @@
-"""Text in and out. Every reader and writer goes through here, so all treat files alike."""
+"""Text in and out. Every reader and writer goes through here, so all treat files alike.
+
+A reader's `encoding` is the user's `--encoding`. It is None for a file that is always UTF-8.
+"""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TextIO
 
@@ -12,65 +17,90 @@ from svmtk_bridge.errors import InputError
 StrPath = str | os.PathLike[str]
 
 MAX_LINE_LENGTH = 16_000_000
+MAX_TEXT_LENGTH = 200_000_000
+"""Of a file that is read whole, as XML and JSON are."""
+
 _BYTE_ORDER_MARK = "\ufeff"
-_NAME_THE_ENCODING = "name the file's encoding with --encoding (such as latin-1 or utf-16)"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
+_outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
 
 
-@contextmanager
-def _decoding(path: StrPath, encoding: str, newline: str | None) -> Iterator[TextIO]:
-    try:
-        stream = Path(path).open(encoding=encoding, newline=newline)  # noqa: SIM115
-    except LookupError as error:
-        raise InputError(f"unknown encoding {encoding!r}; {_NAME_THE_ENCODING}") from error
-    with stream:
-        try:
-            yield stream
-        except UnicodeError as error:
-            raise InputError(
-                f"{_undecodable_place(path, encoding)}: not {encoding} text; {_NAME_THE_ENCODING}"
-            ) from error
-
-
-def _undecodable_place(path: StrPath, encoding: str) -> str:
-    if Path(path).is_file():
-        try:
-            Path(path).read_bytes().decode(encoding)
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            return f"{path}:{line}"
-    return str(path)
-
-
-def _refuse_nul(text: str, path: StrPath, first_line: int) -> None:
-    if "\0" in text:
-        line = first_line + text.count("\n", 0, text.index("\0"))
-        raise InputError(
-            f"{path}:{line}: found a NUL character; if this is text, {_NAME_THE_ENCODING}"
-        )
-
-
-def read_text(path: StrPath, encoding: str = "utf-8", *, keep_line_ends: bool = False) -> str:
+def read_text(path: StrPath, encoding: str | None = None, *, keep_line_ends: bool = False) -> str:
     """A whole file without its byte-order mark. Line ends become LF unless they are kept."""
     with _decoding(path, encoding, "" if keep_line_ends else None) as stream:
-        text = stream.read()
-    _refuse_nul(text, path, 1)
+        text = stream.read(MAX_TEXT_LENGTH + 1)
+    _require_text(text, path, 1, encoding)
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(
+            f"{path}: the file is longer than the limit of {MAX_TEXT_LENGTH:,} characters; "
+            f"split it into several"
+        )
     return text.removeprefix(_BYTE_ORDER_MARK)
 
 
-def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Stream (number, line) without line ends, or the byte-order marks that `cat` carries along."""
     with _decoding(path, encoding, None) as stream:
         number = 0
         while line := stream.readline(MAX_LINE_LENGTH + 1):
             number += 1
             line = line.removesuffix("\n")
+            _require_text(line, path, number, encoding)
             if len(line) > MAX_LINE_LENGTH:
                 raise InputError(
                     f"{path}:{number}: the line is longer than the limit of "
                     f"{MAX_LINE_LENGTH:,} characters"
                 )
-            _refuse_nul(line, path, number)
             yield number, line.lstrip(_BYTE_ORDER_MARK)
+
+
+@contextmanager
+def _decoding(path: StrPath, encoding: str | None, newline: str | None) -> Iterator[TextIO]:
+    """Bytes that do not decode come through as surrogates, so that their line can be named."""
+    require_not_output(path)
+    try:
+        with Path(path).open(
+            encoding=encoding or "utf-8", errors="surrogateescape", newline=newline
+        ) as stream:
+            yield stream
+    except LookupError as error:
+        raise InputError(f"unknown encoding {encoding!r}; {_advice(encoding)}") from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: not {encoding} text; {_advice(encoding)}") from error
+
+
+def _require_text(text: str, path: StrPath, first_line: int, encoding: str | None) -> None:
+    if not text.isascii() and (byte := _UNDECODED.search(text)):
+        offset, problem = byte.start(), f"not {encoding or 'utf-8'} text;"
+    elif "\0" in text:
+        offset, problem = text.index("\0"), "found a NUL character; if this is text,"
+    else:
+        return
+    line = first_line + text.count("\n", 0, offset)
+    raise InputError(f"{path}:{line}: {problem} {_advice(encoding)}")
+
+
+def _advice(encoding: str | None) -> str:
+    if encoding is None:
+        return "save it as UTF-8 (--encoding does not apply to this file)"
+    return "name the file's encoding with --encoding (such as latin-1 or utf-16)"
+
+
+@contextmanager
+def never_reading(output: StrPath) -> Iterator[None]:
+    """Inside the block, reading `output` is an error, by whatever name or folder it is reached."""
+    token = _outputs.set((*_outputs.get(), Path(output)))
+    try:
+        yield
+    finally:
+        _outputs.reset(token)
+
+
+def require_not_output(path: StrPath) -> None:
+    for output in _outputs.get():
+        if output.is_file() and output.samefile(path):
+            raise InputError(f"{output}: this file is also an input; name another file to write")
 
 
 @contextmanager
@@ -79,15 +109,18 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
     A device or a pipe, such as /dev/stdout, cannot be replaced and is written directly.
     """
-    if Path(path).is_dir():
+    path = Path(path)
+    if path.is_dir():
         raise InputError(f"{path}: is a folder; name a file to write")
-    if Path(path).exists() and not Path(path).is_file():
-        yield Path(path)
+    if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
+        yield path
         return
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise InputError(f"{path}: cannot be written, because its folder does not exist")
-    scratch = target.with_name(f".svmtk-{secrets.token_hex(6)}{target.suffix}")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{path}: is write-protected; name another file to write")
+    scratch = target.with_name(f".svmtk-{secrets.token_hex(6)}{target.suffix[:20]}")
     try:
         scratch.touch()
         yield scratch
@@ -95,8 +128,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
             scratch.chmod(target.stat().st_mode)
         scratch.replace(target)
     except OSError as error:
-        if error.errno and error.filename in (None, str(scratch)):
-            error.filename = str(path)
+        if error.filename in (None, str(scratch)):
+            raise OSError(error.errno, error.strerror or str(error), str(path)) from error
         raise
     finally:
         scratch.unlink(missing_ok=True)
@@ -105,5 +138,6 @@ def replacing(path: StrPath) -> Iterator[Path]:
 @contextmanager
 def write_text(path: StrPath) -> Iterator[TextIO]:
     """A UTF-8 stream whose content appears at `path` whole or not at all."""
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as stream:
+    # Appending spares what the shell's >> put behind /dev/stdout. A scratch file starts empty.
+    with replacing(path) as scratch, scratch.open("a", encoding="utf-8", newline="\n") as stream:
         yield stream

@@ -16,8 +16,9 @@ def _unwind(number: int, frame: FrameType | None) -> None:
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """Turn expected errors into click's, and let `kill` run the clean-up that Ctrl-C does."""
-    earlier = signal.signal(signal.SIGTERM, _unwind)
+    """Turn expected errors into click's, and clean up after `kill` or a hang-up as after Ctrl-C."""
+    endings = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+    earlier = {number: signal.signal(number, _unwind) for number in endings}
     try:
         yield
     except (InputError, ToolError) as error:
@@ -30,4 +31,5 @@ def reported() -> Iterator[None]:
     except MemoryError as error:
         raise click.ClickException(str(error) or "out of memory") from error
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

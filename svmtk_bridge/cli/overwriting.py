@@ -2,9 +2,13 @@
 
 from pathlib import Path
 
-from svmtk_bridge.errors import InputError
+import click
+
+from svmtk_bridge.files import never_reading, require_not_output
 
 
 def refuse_overwriting(output: Path, *inputs: Path) -> None:
-    if output.is_file() and any(output.samefile(path) for path in inputs):
-        raise InputError(f"{output}: this file is also an input; name another file to write")
+    """Refuse at once if `output` is among the `inputs`, and later if the command reads it."""
+    click.get_current_context().with_resource(never_reading(output))
+    for path in inputs:
+        require_not_output(path)

@@ -47,7 +47,7 @@ class Block:
 
 def read_blocks(
     path: StrPath,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
     *,
     on_problem: Callable[[str], None] | None = None,
     parsed: bool = True,
@@ -74,7 +74,7 @@ def read_blocks(
             newdoc = None
 
 
-def _split_sentences(path: StrPath, encoding: str) -> Iterator[Lines]:
+def _split_sentences(path: StrPath, encoding: str | None) -> Iterator[Lines]:
     """A sentence ends at a blank line or, in files joined without one, before the next word 1."""
     lines: Lines = []
     rows = after_last_row = 0

@@ -49,15 +49,7 @@ class Parses:
 
     def _blocks(self, file: Path) -> list[Block]:
         if file not in self._read:
-            try:
-                self._read[file] = list(read_blocks(file, on_problem=self._on_problem))
-            except InputError as error:
-                place, found, _ = str(error).partition("name the file's encoding")
-                if not found:
-                    raise
-                raise InputError(
-                    f"{place}save it as UTF-8 (--encoding does not apply to --parses)"
-                ) from error
+            self._read[file] = list(read_blocks(file, None, on_problem=self._on_problem))
         return self._read[file]
 
     @cached_property

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from svmtk_bridge import progress
 from svmtk_bridge.corpora.conllu import Block, read_blocks
@@ -16,7 +15,7 @@ from svmtk_bridge.corpora.reading import as_paths, nothing_in, read_standoffs
 from svmtk_bridge.corpora.spacy_parser import SpacyParser
 from svmtk_bridge.corpora.treebank import distinct, group_documents
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.files import StrPath, write_text
+from svmtk_bridge.files import StrPath, never_reading, write_text
 
 PLAIN_TEXT = "text"
 
@@ -48,15 +47,14 @@ def parse_corpus(
     inputs = as_paths(inputs)
     if sentence_per_line and format != PLAIN_TEXT:
         raise InputError(f"--sentence-per-line is for plain text, and not for --from {format}")
-    if any(Path(path).resolve() == Path(output).resolve() for path in inputs):
-        raise InputError(f"{output}: is also the input; write to another file")
-    selection = Selection(only, encoding)
-    if format == PLAIN_TEXT:
-        passages = list(_text_passages(inputs, selection, encoding, sentence_per_line))
-    elif format_named(format).read is None:
-        passages = list(_treebank_passages(inputs, selection, encoding, skip_bad))
-    else:
-        passages = list(_corpus_passages(format, inputs, selection, encoding, skip_bad))
+    with never_reading(output):
+        selection = Selection(only, encoding)
+        if format == PLAIN_TEXT:
+            passages = list(_text_passages(inputs, selection, encoding, sentence_per_line))
+        elif format_named(format).read is None:
+            passages = list(_treebank_passages(inputs, selection, encoding, skip_bad))
+        else:
+            passages = list(_corpus_passages(format, inputs, selection, encoding, skip_bad))
     selection.require_all(inputs)
     if not passages:
         raise nothing_in(inputs)

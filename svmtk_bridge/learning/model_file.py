@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, ManyProblems, problems_of, read_each
 from svmtk_bridge.examples import Example, Notes, StoredSentence
 from svmtk_bridge.files import StrPath, read_lines, write_text
 from svmtk_bridge.kernels import Kernel
@@ -34,7 +34,7 @@ def write_model(path: StrPath, model: Model) -> None:
 def read_model(path: StrPath, *, threads: int | None = None, encoding: str = "utf-8") -> Model:
     """Read a model of ours or of `svm_learn`. Nothing in the file is ever run."""
     ours = Path(path).is_file() and is_model(path)
-    with closing(_filled_lines(path, "utf-8" if ours else encoding)) as numbered:
+    with closing(_filled_lines(path, None if ours else encoding)) as numbered:
         number, first = next(numbered, (1, ""))
         if first.startswith(_SVMLIGHT_MAGIC):
             from svmtk_bridge.learning.exchange import import_model
@@ -42,19 +42,21 @@ def read_model(path: StrPath, *, threads: int | None = None, encoding: str = "ut
             return import_model(path, threads=threads, encoding=encoding)
         _check_first_line(first, f"{path}:{number}")
         body = list(numbered)
-    if len(body) < 2 or not body[-1][1].startswith(_CHECKSUM):
-        raise InputError(
-            f"{path}: the model does not end with its checksum, so it was cut short or added to; "
-            f"copy or train it again"
-        )
-    _, last = body.pop()
-    if last != _checksum_line([first, *(line for _, line in body)]):
-        raise InputError(
-            f"{path}: the model does not match its checksum, so it was damaged or edited; "
-            f"copy or train it again"
-        )
-    records = [(f"{path}:{number}", line) for number, line in body]
-    return _assemble(records, threads)
+    records = [(f"{path}:{n}", line) for n, line in body if not line.startswith(_CHECKSUM)]
+    number, last = body[-1] if body else (number, first)
+    if not records or not last.startswith(_CHECKSUM):
+        damage = "does not end with its checksum, so it was cut short or added to"
+    elif last != _checksum_line([first, *(line for _, line in body[:-1])]):
+        damage = "does not match its checksum, so it was damaged or edited"
+    else:
+        return _assemble(records, threads)
+    problems = [f"{path}:{number}: the model {damage}; copy or train it again"]
+    try:
+        if records:
+            _assemble(records, threads)
+    except InputError as error:
+        problems += problems_of(error)
+    raise ManyProblems(problems)
 
 
 def is_model(path: StrPath) -> bool:
@@ -63,7 +65,7 @@ def is_model(path: StrPath) -> bool:
         return stream.read(100).removeprefix(BOM_UTF8).lstrip().startswith(MAGIC.encode())
 
 
-def _filled_lines(path: StrPath, encoding: str) -> Generator[tuple[int, str], None, None]:
+def _filled_lines(path: StrPath, encoding: str | None) -> Generator[tuple[int, str], None, None]:
     for number, line in read_lines(path, encoding):
         if line := line.strip():
             yield number, line
@@ -115,7 +117,9 @@ def _records(model: Model) -> Iterator[dict[str, Any]]:
 def _assemble(records: list[tuple[str, str]], threads: int | None) -> Model:
     kernel, classes, biases, notes, training = _header(*records[0], threads)
     support, rows = [], []
-    for place, line in records[1:]:
+
+    def add(record: tuple[str, str]) -> None:
+        place, line = record
         match _decode(place, line):
             case {
                 "coefficients": row,
@@ -130,6 +134,8 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Model:
                 notes.sentences[document, id_] = StoredSentence(document, id_, text)
             case _:
                 raise _malformed(place, "a support vector or a sentence")
+
+    read_each(add, records[1:])
     coefficients = np.array(rows, dtype=np.float64).reshape(len(rows), len(biases))
     return Model(kernel, support, coefficients, np.array(biases), classes, notes, training)
 

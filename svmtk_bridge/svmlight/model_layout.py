@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, read_each
 from svmtk_bridge.examples import Example
 from svmtk_bridge.files import StrPath, read_lines
 
@@ -88,18 +88,19 @@ class ModelReader:
         self.integer("the number of training documents")
         count = self.integer("the number of support vectors plus 1") - 1
         bias = self.real("the threshold b")
-        lines = [
-            parse(self._next(f"support vector {number:,} of {count:,}"), self.place)
-            for number in range(1, count + 1)
-        ]
-        for number, line in self._lines:
-            self.place = f"{self.path}:{number}"
-            raise self.damaged(f"the end of the file after {count:,} support vectors", line)
+        lines = read_each(lambda line: parse(line, self.place), self._support_lines(count))
         return Expansion(
             [replace(line, target=math.copysign(1, line.target)) for line in lines],
             np.array([line.target for line in lines], dtype=np.float64),
             bias,
         )
+
+    def _support_lines(self, count: int) -> Iterator[str]:
+        for number in range(1, count + 1):
+            yield self._next(f"support vector {number:,} of {count:,}")
+        for number, line in self._lines:
+            self.place = f"{self.path}:{number}"
+            raise self.damaged(f"the end of the file after {count:,} support vectors", line)
 
 
 def weighted(support: Sequence[Example], coefficients: Iterable[float]) -> list[Example]:

@@ -148,7 +148,7 @@ def test_mistaken_options(run, formats, write, output):
     text, tml = write("a.txt", "Hello"), formats / "timeml/sample/tml/bank.tml"
     assert "--text-only" in run("parse", text, "-o", output, status=2).output
     assert "--from timeml" in run("parse", tml, "--text-only", "-o", output, status=1).output
-    assert "also the input" in run("parse", text, "--text-only", "-o", text, status=1).output
+    assert "also an input" in run("parse", text, "--text-only", "-o", text, status=1).output
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("en_core_web_md"), reason="needs en_core_web_md")
