@@ -50,8 +50,7 @@ class Summary:
 
     def warnings(self) -> Iterator[str]:
         if not self.positives:
-            asked = f" (the class {self.recipe.positive!r} does not occur)"
-            yield f"no example is positive{asked if self.recipe.positive else ''}."
+            yield f"no example is positive{self._why_none_is_positive()}."
         if len(self.positives) > 1:
             yield (
                 f"there are {len(self.positives)} positive classes. `svmtk-bridge train` tells "
@@ -64,6 +63,13 @@ class Summary:
             )
         for key in self.absent_keys:
             yield f"no word has the MISC key {key!r}, so that decoration adds nothing."
+
+    def _why_none_is_positive(self) -> str:
+        if self.recipe.positive:
+            return f" (the class {self.recipe.positive!r} does not occur)"
+        if self.recipe.task == "tokens" and not self.recipe.target:
+            return "; for CoNLL-U input, name the labels' MISC key with --target"
+        return ""
 
 
 def _count(number: int, unit: str) -> str:

@@ -3,7 +3,7 @@
 Words keep their indices, so that nodes can be traced back to the sentence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from svmtk_bridge.corpora.document import Mention, Sentence, Token
@@ -14,7 +14,7 @@ _OF_THE_CLAUSE = {
     "nsubj", "csubj", "expl", "cop", "aux", "mark", "advcl", "obl", "parataxis", "discourse",
     "vocative",
 }  # fmt: skip
-_OF_A_FULL_CLAUSE = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
+_SUBJECTS = {"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"}
 
 
 def is_merged(token: Token) -> bool:
@@ -63,39 +63,40 @@ def lift_function_words(sentence: Sentence) -> Sentence:
     Universal Dependencies hangs both below, off the path between two mentions. A parse that has
     them as heads already comes back as it is.
     """
-    tokens = list(sentence.tokens)
-    below = words.dependents([token.head for token in tokens])
+    given = sentence.tokens
+    tokens = list(given)
+    heads = [token.head for token in given]
+    below = words.dependents(heads)
 
     def lift(word: int, over: int, label: str, lower_label: str) -> None:
         tokens[word] = replace(tokens[word], head=tokens[over].head, deprel=label)
         tokens[over] = replace(tokens[over], head=word, deprel=lower_label)
 
-    for index, children in enumerate(below):
-        if copulas := [child for child in children if words.role(tokens[child]) == "cop"]:
+    # From the top down, a word's dependents have not moved when its turn comes.
+    for index in words.top_down(heads):
+        roles = {child: words.role(given[child]) for child in below[index]}
+        if copulas := [child for child, role in roles.items() if role == "cop"]:
             lift(copulas[0], index, tokens[index].deprel, "attr")
-            for child in children:
-                if child != copulas[0] and words.role(tokens[child]) in _OF_THE_CLAUSE:
+            for child, role in roles.items():
+                if child != copulas[0] and role in _OF_THE_CLAUSE:
                     tokens[child] = replace(tokens[child], head=copulas[0])
-        for child in children:
-            if _is_preposition(tokens[child]):
+        for child, role in roles.items():
+            if role == "case" and not _is_possessive(given[child]):
                 lift(child, index, "prep", "pobj")
-            elif _governs_verb(tokens[child], tokens[index]) and not any(
-                words.role(tokens[other]) in _OF_A_FULL_CLAUSE for other in children
-            ):
-                lift(child, index, "prep", "pcomp")
+            elif role == "mark" and _governs(given[child], given[index], roles.values()):
+                lift(child, copulas[0] if copulas else index, "prep", "pcomp")
     return replace(sentence, tokens=tuple(tokens))
 
 
-def _is_preposition(token: Token) -> bool:
+def _is_possessive(token: Token) -> bool:
     """A possessive ending is a `case` too, but heads nothing, whatever its tag."""
-    possessive = words.general_pos(token) == "part" or token.form.startswith(("'", "\u2019"))
-    return words.role(token) == "case" and not possessive
+    return words.general_pos(token) == "part" or token.form.startswith(("'", "\u2019"))
 
 
-def _governs_verb(token: Token, verb: Token) -> bool:
-    """Whether this is the `for` of `a tool for cutting`, which UD labels as a `mark`."""
+def _governs(mark: Token, verb: Token, roles: Iterable[str]) -> bool:
+    """Whether `mark` is like the `for` of `a tool for cutting`: its verb has no subject."""
     return (
-        words.role(token) == "mark"
-        and (token.upos == "ADP" or token.xpos == "IN")
+        (mark.upos == "ADP" or mark.xpos == "IN")
         and (verb.xpos == "VBG" or verb.feats.get("VerbForm") in ("Ger", "Inf"))
+        and _SUBJECTS.isdisjoint(roles)
     )

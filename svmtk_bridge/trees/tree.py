@@ -91,7 +91,7 @@ class Tree:
 
     def path_to(self, token: int) -> list[Node]:
         """The nodes from the root down to a word."""
-        bit = 1 << token
+        bit = 1 << token if token >= 0 else 0
         node = self.root
         if not node.words & bit:
             raise InputError(f"sentence {self.sentence.id}: word {token + 1} is not in the tree")

@@ -1,0 +1,89 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+from svmtk_bridge import InputError, read_examples
+from svmtk_bridge.conversion import Converter, Recipe, convert, write_converted
+from svmtk_bridge.corpora import Mention, Relation, Unplaced
+from svmtk_bridge.examples import unescape
+from tests.conversion.documents import document, pairs, tokens
+from tests.trees.sentences import CAMPAIGN, OBAMA, changed, name, parse
+
+EVENT = replace(CAMPAIGN, mentions=(Mention("e", "STATE", 3, 4),))
+LONG = document(
+    *(replace(EVENT, id=str(number)) for number in range(300)),
+    unplaced=(Unplaced("lost", "STATE", "why"),),
+)
+
+
+def test_a_long_document_comes_in_batches_of_whole_sentences():
+    batches = list(Converter(Recipe()).batches(LONG))
+    assert len(batches) > 1
+    assert [len(batch) for batch in batches] == [7 * len(b.notes.sentences) for b in batches]
+    assert sum(map(len, batches)) == 2100
+    assert sum(len(batch.notes.misses) for batch in batches) == 1
+
+
+def test_the_file_holds_what_convert_returns(tmp_path):
+    expected = convert([LONG], Recipe())
+    for dialect in ("plugin", "tk"):
+        write_converted(tmp_path / dialect, [LONG], Recipe(), dialect=dialect)
+        assert read_examples(tmp_path / dialect).examples == expected.examples
+    assert read_examples(tmp_path / "plugin").notes == expected.notes
+    assert "#" not in (tmp_path / "tk").read_text()
+
+
+def test_unlabelled_examples_differ_only_in_their_class():
+    gold, blank = (convert([document(EVENT)], Recipe(), labelled=flag) for flag in (True, False))
+    assert [(e.trees, e.vectors) for e in blank] == [(e.trees, e.vectors) for e in gold]
+    assert {(example.target, example.info.get("class")) for example in blank} == {(0, None)}
+
+
+@pytest.mark.parametrize("dialect", ["plugin", "tk"])
+@pytest.mark.parametrize("word", ["#", "_", "(", ";", "%", "%28", "|ET|", "25 000", "a\u2028b"])
+def test_words_that_look_like_syntax_come_back_unchanged(tmp_path, word, dialect):
+    sentence = changed(OBAMA, 1, form=word, lemma=word)
+    source = replace(document(sentence, relations=(Relation(word, "obama", "usa"),)), name=word)
+
+    write_converted(tmp_path / "out", [source], Recipe(), dialect=dialect)
+    example = read_examples(tmp_path / "out")[1]
+    assert (example.info["text"], example.info["doc"]) == (word, word)
+    assert unescape(re.findall(r"\(surface=([^()]*)\)", example.trees[0])[1]) == word.lower()
+
+    write_converted(tmp_path / "out", [source], Recipe(task="relations"), dialect=dialect)
+    (example,) = read_examples(tmp_path / "out")
+    assert (example.info["text1"], example.info["class"]) == (word, f"{word}(1,2)")
+    assert unescape(re.findall(r";PER;1;([^;]*);NNP", example.trees[0])[0]) == word.lower()
+
+
+def flat(size, *mentions):
+    return document(parse("w/NN/0/root " + "w/NN/1/dep " * (size - 1), *mentions))
+
+
+def test_input_past_a_limit_is_refused():
+    with pytest.raises(InputError, match="doc, sentence 1: 1,501 words, and the limit is 1,500"):
+        tokens(flat(1501))
+    with pytest.raises(InputError, match="201 mentions, and the limit is 200"):
+        pairs(flat(201, *(name(str(index), "X", index) for index in range(201))))
+    heavy = changed(parse("w/NN/0/root"), 0, feats={str(n): "x" for n in range(20_000)})
+    with pytest.raises(InputError, match="a tree of 20,005 nodes, and the limit is 20,000"):
+        tokens(document(heavy))
+
+
+def test_a_document_given_twice_is_refused():
+    with pytest.raises(InputError, match="doc, sentence 1: occurs 2 times"):
+        convert([document(EVENT)] * 2, Recipe())
+
+
+@pytest.mark.parametrize(
+    ("source", "recipe", "message"),
+    [
+        (parse("?/./0/root"), Recipe(), "no words other than punctuation"),
+        (OBAMA, Recipe(task="relations", mention_types=["PRO"]), "two mentions of the type PRO"),
+    ],
+)
+def test_input_without_a_candidate_writes_nothing(tmp_path, source, recipe, message):
+    with pytest.raises(InputError, match=message):
+        write_converted(tmp_path / "out", [document(source)], recipe)
+    assert not list(tmp_path.iterdir())
