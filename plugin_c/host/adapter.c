@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "../src/base/buffer.h"
+#include "../src/base/error.h"
 #include "../src/base/fingerprint.h"
 #include "../src/base/table.h"
 #include "row_cache.h"
@@ -68,7 +69,8 @@ static svmtk_example *prepare(svmtk_adapter *adapter, size_t feature_count, cons
                                        adapter->features.data, feature_count, &error);
     }
     if (!example) {
-        svmtk_stop("%s example %zu (#%.60s): %s", kind, number, comment, error.message);
+        svmtk_text text = {comment, strlen(comment)};
+        svmtk_stop("%s example %zu (#%.*s): %s", kind, number, SVMTK_QUOTE(text), error.message);
     }
     svmtk_line_destroy(line);
     return example;

@@ -5,12 +5,18 @@
 
 #define CACHE_LINE 64
 
+/* Spare room would hide an overrun from AddressSanitizer, so the tests leave small buffers none. */
+#ifndef SVMTK_TIGHT_BYTES
+#define SVMTK_TIGHT_BYTES 0
+#endif
+
 void *svmtk_buffer_grow(svmtk_buffer *buffer, size_t count, size_t size) {
     if (count > SIZE_MAX / 2 / size) {
         return NULL;
     }
     size_t bytes = count * size;
-    size_t capacity = bytes + bytes / 2 + 16 * CACHE_LINE;
+    size_t capacity =
+        bytes + 1 > SVMTK_TIGHT_BYTES ? bytes + bytes / 2 + 16 * CACHE_LINE : bytes + 1;
     void *data = realloc(buffer->data, capacity);
     if (data) {
         *buffer = (svmtk_buffer){data, capacity};

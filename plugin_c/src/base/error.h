@@ -9,7 +9,10 @@ __attribute__((format(printf, 3, 4))) bool svmtk_fail(svmtk_error *error, svmtk_
                                                       const char *format, ...);
 bool svmtk_out_of_memory(svmtk_error *error);
 
-/* The two arguments of "%.*s" for the start of a user's text. */
-#define SVMTK_QUOTE(text) (int)((text).length < 40 ? (text).length : 40), (text).start
+/* How much of a user's text a message shows: its start, in whole UTF-8 characters. */
+int svmtk_quoted_length(svmtk_text text);
+
+/* The two arguments of "%.*s" for that. */
+#define SVMTK_QUOTE(text) svmtk_quoted_length(text), (text).start
 
 #endif

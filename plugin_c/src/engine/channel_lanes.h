@@ -154,9 +154,24 @@ static void spread_exception(const svmtk_layout *layout, const key_match *match,
     }
 }
 
+/* The sum over node i and the later nodes with the same exception, which are then done with.
+ * Spreading n copies one by one would make n * n additions, too many for single precision. */
+static real take_exceptions(const svmtk_item *item, uint32_t i, key_match *found,
+                            const real *values) {
+    real sum = 0;
+    for (uint32_t j = i; j < item->node_count && item->nodes[j].key == item->nodes[i].key; j++) {
+        if (item->nodes[j].is_counted && found[j].kind == ONE_EXCEPTION &&
+            found[j].exception == found[i].exception) {
+            sum += values[found[j].first_value + found[j].exception];
+            found[j].kind = ALL_ZERO;
+        }
+    }
+    return sum;
+}
+
 /* The query's counted nodes with one key are summed first, so that a group is spread only once. */
 OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
-                           const svmtk_layout *layout, const key_match *found, const real *values,
+                           const svmtk_layout *layout, key_match *found, const real *values,
                            real *restrict totals, real *sums) {
     real weight = (real)factor->node_weight;
     real offset = (real)factor->node_offset;
@@ -166,7 +181,8 @@ OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
         const real *own = values + found[i].first_value;
         bool counts = found[i].id_count && item->nodes[i].is_counted;
         if (counts && offset == 0 && found[i].kind == ONE_EXCEPTION) {
-            spread_exception(layout, &found[i], weight * own[found[i].exception], sums);
+            real value = weight * take_exceptions(item, i, found, values);
+            spread_exception(layout, &found[i], value, sums);
         } else if (counts && (offset != 0 || found[i].kind == VARIED)) {
             for (uint32_t j = 0; j < svmtk_block_count(group) * SVMTK_BLOCK; j += WIDTH) {
                 vec before = has_totals ? load(totals + j) : splat(0);

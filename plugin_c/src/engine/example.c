@@ -9,7 +9,12 @@
 #include "../read/vector.h"
 #include "pair.h"
 
+/* What single precision carries: the sizes of values and of parameters, and the terms of a sum,
+ * whose rounding errors add up. */
 #define SINGLE_RANGE 1e15
+#define SINGLE_PARAMETER_RANGE 1e6
+#define SINGLE_TERMS 1000
+
 #define EXAMPLES_PER_TASK 128
 
 typedef struct {
@@ -100,6 +105,17 @@ static bool check_own_value(const svmtk_factor *factor, double value, svmtk_erro
     return true;
 }
 
+static bool is_within(double value, double range) {
+    return value == 0 || (fabs(value) > 1 / range && fabs(value) < range);
+}
+
+static bool factor_fits_single(const svmtk_factor *factor, size_t item_count) {
+    size_t pairs = factor->pairing == SVMTK_ALL_AGAINST_ALL ? item_count * item_count : item_count;
+    return !factor->family->transform && pairs <= SINGLE_TERMS &&
+           is_within(factor->lambda, SINGLE_PARAMETER_RANGE) &&
+           is_within(factor->mu, SINGLE_PARAMETER_RANGE);
+}
+
 /* Adds the factor's items, and gives its value between the example and itself. */
 static bool add_items(const svmtk_kernel *kernel, size_t number, const source *in,
                       svmtk_workspace *workspace, svmtk_example *example, double *diagonal,
@@ -118,11 +134,12 @@ static bool add_items(const svmtk_kernel *kernel, size_t number, const source *i
         item->channel = place.channel;
         item->offset = (factor->family->view ? in->tree_offsets : in->vector_offsets)[place.part];
         item->weight = factor->normalise && own > 0 ? place.sign / sqrt(own) : place.sign;
-        example->fits_single &= own == 0 || (own > 1 / SINGLE_RANGE && own < SINGLE_RANGE);
+        example->fits_single &= is_within(own, SINGLE_RANGE) && item->node_count <= SINGLE_TERMS &&
+                                item->bag_count <= SINGLE_TERMS;
         *diagonal += factor->normalise ? own > 0 : own;
     }
     example->first_item[number + 1] = (uint32_t)example->item_count;
-    example->fits_single &= !factor->family->transform;
+    example->fits_single &= factor_fits_single(factor, count_items(factor, in->parts));
     return factor->pairing == SVMTK_BY_POSITION ||
            svmtk_factor_pair(kernel, number, example, example, workspace, diagonal, error);
 }
@@ -158,6 +175,10 @@ static bool fill_offsets(source *in, svmtk_workspace *workspace, svmtk_error *er
 
 static bool fill_example(const svmtk_kernel *kernel, source *in, svmtk_workspace *workspace,
                          svmtk_example *example, svmtk_error *error) {
+    if (in->parts->tree_count > SVMTK_MAX_PARTS || in->parts->vector_count > SVMTK_MAX_PARTS) {
+        return svmtk_fail(error, SVMTK_PAST_LIMIT,
+                          "the example passes the limit of %d trees or vectors", SVMTK_MAX_PARTS);
+    }
     size_t count = 0;
     for (size_t i = 0; i < kernel->factor_count; i++) {
         count += count_items(&kernel->factors[i], in->parts);
@@ -179,7 +200,17 @@ static bool fill_example(const svmtk_kernel *kernel, source *in, svmtk_workspace
             return false;
         }
     }
-    return example->is_empty || svmtk_combine(kernel, values, &example->diagonal, error);
+    if (example->is_empty) {
+        return true;
+    }
+    bool ok = svmtk_combine(kernel, values, &example->diagonal, error);
+    for (size_t i = 0; i < kernel->term_count; i++) {
+        svmtk_term_kind kind = kernel->terms[i].kind;
+        if (kind == SVMTK_NUMBER || kind == SVMTK_PRODUCT) {
+            example->fits_single &= is_within(values[i], SINGLE_RANGE);
+        }
+    }
+    return ok;
 }
 
 static svmtk_example *create(const svmtk_kernel *kernel, source *in, svmtk_workspace *workspace,
@@ -225,22 +256,15 @@ static bool create_some(void *context, size_t task, svmtk_workspace *workspace,
     return true;
 }
 
-static bool split_texts(const char *texts, const uint32_t *sizes, size_t count, svmtk_text *pieces,
-                        svmtk_parts *parts, svmtk_error *error) {
+static void split_texts(const char *texts, const uint32_t *sizes, size_t count, svmtk_text *pieces,
+                        svmtk_parts *parts) {
     for (size_t i = 0; i < count; i++, sizes += 2) {
-        if (sizes[0] > SVMTK_MAX_PARTS || sizes[1] > SVMTK_MAX_PARTS) {
-            error->example = i;
-            return svmtk_fail(error, SVMTK_PAST_LIMIT,
-                              "the example passes the limit of %d trees or vectors",
-                              SVMTK_MAX_PARTS);
-        }
         parts[i] = (svmtk_parts){pieces, sizes[0], pieces + sizes[0], sizes[1]};
         for (uint32_t j = 0; j < sizes[0] + sizes[1]; j++, pieces++) {
             *pieces = (svmtk_text){texts, strlen(texts)};
             texts += pieces->length + 1;
         }
     }
-    return true;
 }
 
 bool svmtk_examples_create(const svmtk_kernel *kernel, const char *texts, const uint32_t *sizes,
@@ -255,9 +279,11 @@ bool svmtk_examples_create(const svmtk_kernel *kernel, const char *texts, const 
     svmtk_parts *parts = svmtk_allocate(count, sizeof *parts, NULL);
     batch all = {kernel, parts, examples, count};
     size_t tasks = (count + EXAMPLES_PER_TASK - 1) / EXAMPLES_PER_TASK;
-    bool ok = pieces && parts ? split_texts(texts, sizes, count, pieces, parts, error) &&
-                                    svmtk_parallel(create_some, &all, tasks, threads, error)
-                              : svmtk_out_of_memory(error);
+    bool ok = (pieces && parts) || svmtk_out_of_memory(error);
+    if (ok) {
+        split_texts(texts, sizes, count, pieces, parts);
+        ok = svmtk_parallel(create_some, &all, tasks, threads, error);
+    }
     if (!ok) {
         svmtk_examples_destroy(examples, count);
     }

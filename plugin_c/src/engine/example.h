@@ -9,7 +9,7 @@ struct svmtk_example {
     size_t item_count;
     double diagonal;
     bool is_empty;
-    bool fits_single;      /* its own kernel values lie well inside the range of a float */
+    bool fits_single;      /* a float has the range and the precision for its kernel values */
     uint32_t first_item[]; /* for each factor, and one more */
 };
 

@@ -108,6 +108,13 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
     if (!svmtk_find_relation(tree, needed_features(factor), &relation, error)) {
         return false;
     }
+    if (factor->algorithm != SVMTK_FAST && factor->window > SVMTK_MAX_ENUMERATED &&
+        relation.length > SVMTK_MAX_ENUMERATED) {
+        return svmtk_fail(error, SVMTK_PAST_LIMIT,
+                          "with algorithm=, a path takes exponential time, and q has a limit of "
+                          "%d; leave the key out",
+                          SVMTK_MAX_ENUMERATED);
+    }
     uint64_t *keys = svmtk_reserve(&builder->workspace->ranks, (size_t)tree->count, sizeof *keys);
     if (!keys) {
         return svmtk_out_of_memory(error);
