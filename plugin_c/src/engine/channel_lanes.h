@@ -158,7 +158,7 @@ static void spread_exception(const svmtk_layout *layout, const key_match *match,
  * Spreading n copies one by one would make n * n additions, too many for single precision. */
 static real take_exceptions(const svmtk_item *item, uint32_t i, key_match *found,
                             const real *values) {
-    real sum = 0;
+    double sum = 0;
     for (uint32_t j = i; j < item->node_count && item->nodes[j].key == item->nodes[i].key; j++) {
         if (item->nodes[j].is_counted && found[j].kind == ONE_EXCEPTION &&
             found[j].exception == found[i].exception) {
@@ -166,7 +166,7 @@ static real take_exceptions(const svmtk_item *item, uint32_t i, key_match *found
             found[j].kind = ALL_ZERO;
         }
     }
-    return sum;
+    return (real)sum;
 }
 
 /* The query's counted nodes with one key are summed first, so that a group is spread only once. */
