@@ -29,6 +29,12 @@ class Example:
         if isinstance(self.trees, str) or isinstance(self.vectors, str):
             raise TypeError('trees and vectors are tuples of strings: Example(trees=("(a b)",))')
 
+    def _repr_svg_(self) -> str | None:
+        """How a notebook shows it."""
+        from svmtk_bridge.drawing import draw
+
+        return draw(self).svg() if any(tree.strip() for tree in self.trees) else None
+
     @property
     def info(self) -> dict[str, str]:
         """The comment's `key=value` pairs: `class`, `doc`, `sent`, and `token` or `arg1` and `arg2`."""

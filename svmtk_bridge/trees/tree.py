@@ -82,6 +82,12 @@ class Tree:
     def __str__(self) -> str:
         return str(self.root)
 
+    def _repr_svg_(self) -> str:
+        """How a notebook shows it."""
+        from svmtk_bridge.drawing import draw
+
+        return draw(self).svg()
+
     def aim(self, *targets: int) -> "Tree":
         """The same tree, about these words."""
         return Tree(self.root, self.sentence, targets)

@@ -1,0 +1,86 @@
+"""`svmtk-bridge explain`."""
+
+import json
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from svmtk_bridge import progress
+from svmtk_bridge.cli import choosing, options
+from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.examples import read_examples
+from svmtk_bridge.explanation import Explainer, write_error_page
+from svmtk_bridge.explanation.mistakes import DEFAULT_LIMIT
+from svmtk_bridge.learning import Model
+
+
+@click.command("explain")
+@click.argument("examples", type=options.INPUT_FILE)
+@click.argument("model", type=options.INPUT_FILE)
+@choosing.number
+@choosing.where
+@click.option(
+    "--class",
+    "class_name",
+    metavar="NAME",
+    help="The class whose value to explain.  [default: the one with the highest]",
+)
+@click.option(
+    "--top",
+    type=click.IntRange(1, 1000),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many features, fragments and support vectors to list.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print all parts as one JSON object.")
+@click.option(
+    "--html", type=options.OUTPUT_FILE, help="Write a page that explains the errors on EXAMPLES."
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"The most errors that the page explains.  [default: {DEFAULT_LIMIT}]",
+)
+@options.threads
+@options.encoding
+def command(
+    examples: Path,
+    model: Path,
+    number: int | None,
+    where: dict[str, str],
+    class_name: str | None,
+    top: int,
+    as_json: bool,
+    html: Path | None,
+    limit: int | None,
+    threads: int | None,
+    encoding: str,
+) -> None:
+    """Split MODEL's decision on one example of the file EXAMPLES into parts that add up.
+
+    With --html, do so for the examples that it gets wrong.
+    """
+    if html and (number or where or class_name or as_json):
+        raise click.UsageError("--html takes all errors; leave out -n, --where, --class and --json")
+    if limit and not html:
+        raise click.UsageError("--limit is for --html; to shorten the lists, use --top")
+    if html:
+        refuse_overwriting(html, examples, model)
+    loaded = Model.load(model, threads=threads, encoding=encoding)
+    file = read_examples(examples, encoding)
+    if html:
+        with progress.shown():
+            shown, total = write_error_page(
+                html, loaded, file, limit=limit or DEFAULT_LIMIT, top=top
+            )
+        click.echo(f"Wrote {html}: {shown:,} of {total:,} errors explained", err=True)
+        return
+    example = choosing.chosen(file, number, where, examples)
+    explanation = Explainer(loaded, file.notes).explain(example, class_name, top=top)
+    if as_json:
+        click.echo(json.dumps(explanation.as_dict(), indent=2))
+    else:
+        Console(soft_wrap=True).print(explanation)

@@ -1,0 +1,39 @@
+"""`svmtk-bridge show`."""
+
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from svmtk_bridge.cli import choosing, options
+from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.drawing import draw
+from svmtk_bridge.examples import read_examples
+
+
+@click.command("show")
+@click.argument("examples", type=options.INPUT_FILE)
+@choosing.number
+@choosing.where
+@click.option("-o", "--output", type=options.OUTPUT_FILE, help="A .svg or .txt file to write.")
+@click.option(
+    "--pruned/--no-pruned", default=True, help="Draw the words that were cut.  [default: on]"
+)
+@options.encoding
+def command(
+    examples: Path,
+    number: int | None,
+    where: dict[str, str],
+    output: Path | None,
+    pruned: bool,
+    encoding: str,
+) -> None:
+    """Draw the tree of one example in the file EXAMPLES, in the terminal or as SVG."""
+    if output:
+        refuse_overwriting(output, examples)
+    file = read_examples(examples, encoding)
+    drawing = draw(choosing.chosen(file, number, where, examples), file.notes, pruned=pruned)
+    if output:
+        drawing.save(output)
+    else:
+        Console(soft_wrap=True).print(drawing)
