@@ -75,16 +75,17 @@ def lift_function_words(sentence: Sentence) -> Sentence:
     # From the top down, a word's dependents have not moved when its turn comes.
     for index in words.top_down(heads):
         roles = {child: words.role(given[child]) for child in below[index]}
-        if copulas := [child for child, role in roles.items() if role == "cop"]:
-            lift(copulas[0], index, tokens[index].deprel, "attr")
+        verb = next((child for child, role in roles.items() if role == "cop"), index)
+        if verb != index:
+            lift(verb, index, tokens[index].deprel, "attr")
             for child, role in roles.items():
-                if child != copulas[0] and role in _OF_THE_CLAUSE:
-                    tokens[child] = replace(tokens[child], head=copulas[0])
+                if child != verb and role in _OF_THE_CLAUSE:
+                    tokens[child] = replace(tokens[child], head=verb)
         for child, role in roles.items():
             if role == "case" and not _is_possessive(given[child]):
                 lift(child, index, "prep", "pobj")
-            elif role == "mark" and _governs(given[child], given[index], roles.values()):
-                lift(child, copulas[0] if copulas else index, "prep", "pcomp")
+            elif role == "mark" and _governs(given[child], given[verb], roles.values()):
+                lift(child, verb, "prep", "pcomp")
     return replace(sentence, tokens=tuple(tokens))
 
 

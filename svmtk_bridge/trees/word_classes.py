@@ -13,6 +13,7 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath, read_lines
 
 _HEADER = re.compile(r"word (class|cluster)|(bits|path|cluster) word (count|frequency)", re.I)
+_QUOTED = re.compile(r'"([^"]|"")+"')
 _BROWN_PREFIXES = (10, 6, 4)
 
 
@@ -45,7 +46,7 @@ def read_word_classes(path: StrPath, encoding: str = "utf-8") -> WordClasses:
     classes: dict[str, tuple[str, ...]] = {}
     width = 0
     for number, line in lines:
-        cells = separator.split(line)
+        cells = [_unquoted(cell) for cell in separator.split(line)]
         if number == lines[0][0] and _HEADER.fullmatch(" ".join(cells)):
             continue
         if not (entry := _entry(cells)):
@@ -67,6 +68,11 @@ def read_word_classes(path: StrPath, encoding: str = "utf-8") -> WordClasses:
     if not classes:
         raise InputError(f"{path}: the table holds no words")
     return WordClasses(classes)
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets and R put quotes around a cell, and double those inside it."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _entry(cells: list[str]) -> tuple[str, tuple[str, ...]] | None:

@@ -31,6 +31,7 @@ def test_every_label_set_gives_the_papers_path(scheme):
         "Ann/NNP/2/nsubjpass hired/VBN/0/ROOT by/IN/2/agent IBM/NNP/3/pobj",
         "Ann/NNP/2/nsubj ran/VBD/0/root out/IN/5/case of/IN/5/case Oslo/NNP/2/obl",
         "tool/NN/0/root for/IN/3/mark cutting/VBG/1/acl wood/NN/3/obj",
+        "fined/VBN/0/root for/IN/4/mark being/VBG/4/cop late/JJ/1/advcl",
         "tool/NN/0/ROOT for/IN/1/prep cutting/VBG/2/pcomp wood/NN/3/dobj",
     ],
 )
