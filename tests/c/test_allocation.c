@@ -1,0 +1,134 @@
+/* Each request for memory or a thread is refused in turn. The caller gets SVMTK_NO_MEMORY, or the
+ * right result all the same, and nothing is leaked. */
+#include <string.h>
+
+#include "src/base/fingerprint.h"
+#include "support/check.h"
+#include "support/samples.h"
+#include "support/scarcity.h"
+
+#define MOST_EXAMPLES 130
+
+typedef struct {
+    const char *text; /* a line, a tree or a specification */
+    sample examples;
+    svmtk_isa isa;
+    int threads;
+} input;
+
+/* Returns false if the library did, and otherwise a digest of all its results. */
+typedef bool work(const input *in, uint64_t *digest, svmtk_error *error);
+
+static void take_in(uint64_t *digest, const void *data, size_t size) {
+    *digest = svmtk_extend(*digest, svmtk_fingerprint(data, size));
+}
+
+static bool read_line(const input *in, uint64_t *digest, svmtk_error *error) {
+    size_t length = strlen(in->text);
+    svmtk_line *line = *in->text == '|'
+                           ? svmtk_line_create_from_comment(in->text, length, true, error)
+                           : svmtk_line_create(in->text, length, error);
+    bool ok = line;
+    if (ok) {
+        take_in(digest, line->parts.trees, line->parts.tree_count * sizeof(svmtk_text));
+        take_in(digest, line->parts.vectors, line->parts.vector_count * sizeof(svmtk_text));
+    }
+    svmtk_line_destroy(line);
+    return ok;
+}
+
+static bool read_tree(const input *in, uint64_t *digest, svmtk_error *error) {
+    svmtk_tree *tree = svmtk_tree_create(in->text, strlen(in->text), error);
+    bool ok = tree;
+    for (int32_t i = 0; ok && i < tree->count; i++) {
+        take_in(digest, &tree->nodes[i].fingerprint, sizeof(uint64_t));
+    }
+    svmtk_tree_destroy(tree);
+    return ok;
+}
+
+static bool compare(const input *in, const svmtk_kernel *kernel, svmtk_example *const *columns,
+                    svmtk_example *query, uint64_t *digest, svmtk_error *error) {
+    static const double weights[] = {1, -2, 3};
+    struct {
+        double pair, nodes[16], features[8], doubles[MOST_EXAMPLES];
+        float singles[MOST_EXAMPLES];
+    } out = {0};
+    svmtk_shares shares = {out.nodes, out.features, 0};
+    svmtk_index *index =
+        svmtk_index_create(kernel, columns, in->examples.count, in->isa, in->threads, error);
+    bool ok = index && svmtk_pair(kernel, query, columns[0], &out.pair, error) &&
+              svmtk_split(kernel, query, columns, weights, COUNT(weights), &shares, error) &&
+              svmtk_rows(index, &query, 1, &(svmtk_matrix){out.singles, NULL, 0}, 1, error) &&
+              svmtk_rows(index, &query, 1, &(svmtk_matrix){NULL, out.doubles, 0}, 1, error);
+    take_in(digest, &out, sizeof out);
+    take_in(digest, &shares.rest, sizeof shares.rest);
+    svmtk_index_destroy(index);
+    return ok;
+}
+
+static bool use_kernel(const input *in, uint64_t *digest, svmtk_error *error) {
+    static const char tree[] = "(n;; (n;;1)(n;;;x (n;;2))(v;;))";
+    svmtk_text trees[] = {{tree, strlen(tree)}, {tree, strlen(tree)}};
+    svmtk_text vectors[] = {{"", 0}, {"1:1 4:2", 7}};
+    svmtk_parts parts = {trees, 2, vectors, 2};
+    svmtk_example *columns[MOST_EXAMPLES] = {0};
+    const sample *all = &in->examples;
+    svmtk_kernel *kernel = svmtk_kernel_create(in->text, NULL, error);
+    svmtk_example *query =
+        kernel ? svmtk_example_create(kernel, &parts, &(svmtk_feature){2, 1}, 1, error) : NULL;
+    bool ok = query &&
+              svmtk_examples_create(kernel, all->texts, all->sizes, all->count, in->threads,
+                                    columns, error) &&
+              compare(in, kernel, columns, query, digest, error);
+    svmtk_examples_destroy(columns, all->count);
+    svmtk_examples_destroy(&query, 1);
+    svmtk_kernel_destroy(kernel);
+    return ok;
+}
+
+static long refuse_each_request(work *run, const input *in) {
+    svmtk_error error;
+    uint64_t expected = 0;
+    CHECK_THAT(run(in, &expected, &error), "%s: %s", in->text, error.message);
+    long before = live_blocks();
+    for (long request = 0;; request++) {
+        uint64_t digest = 0;
+        error = (svmtk_error){0};
+        refuse_after(request);
+        bool ok = run(in, &digest, &error);
+        bool was_refused = stop_refusing();
+        CHECK_THAT(live_blocks() == before, "%s leaks at request %ld", in->text, request);
+        CHECK_THAT(ok ? digest == expected : error.status == SVMTK_NO_MEMORY && *error.message,
+                   "%s at request %ld: %s", in->text, request, ok ? "wrong" : error.message);
+        if (!was_refused) {
+            CHECK(ok && request > 0);
+            return request;
+        }
+        /* Only a thread, or the list of threads, can be done without. */
+        CHECK_THAT(!ok || in->threads > 1, "%s overlooks request %ld", in->text, request);
+    }
+}
+
+int main(void) {
+    long requests =
+        refuse_each_request(read_tree, &(input){.text = "(S (NP (D a)(N dog)) barks)"}) +
+        refuse_each_request(read_line, &(input){.text = "|BT| (a b) |ET| |BV| 1:1 |EV| text"}) +
+        refuse_each_request(read_line, &(input){.text = "1 |BT| (a) |BT| (b c) |ET| 1:1 |BV| 2:1"});
+
+    input in = {.examples = sample_create(2, 4), .threads = 1};
+    for (size_t i = 0; i < every_kernel_count; i++) {
+        in.text = every_kernel[i];
+        for (in.isa = SVMTK_PAIR_BY_PAIR; in.isa <= svmtk_best_isa(); in.isa++) {
+            requests += refuse_each_request(use_kernel, &in);
+        }
+    }
+    sample_destroy(&in.examples);
+
+    /* Several shards, tables that grow, and threads. */
+    in = (input){"ptk@0+linear@0", sample_create(3, MOST_EXAMPLES), svmtk_best_isa(), 2};
+    requests += refuse_each_request(use_kernel, &in);
+    sample_destroy(&in.examples);
+    printf("refused %ld requests in turn\n", requests);
+    return 0;
+}
