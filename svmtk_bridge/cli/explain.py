@@ -34,6 +34,14 @@ from svmtk_bridge.learning import Model
     metavar="N",
     help="How many features, fragments and support vectors to list.",
 )
+@click.option(
+    "--min-nodes",
+    type=click.IntRange(min=1),
+    default=2,
+    show_default=True,
+    metavar="N",
+    help="List only fragments of this many nodes or more.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print all parts as one JSON object.")
 @click.option(
     "--html", type=options.OUTPUT_FILE, help="Write a page that explains the errors on EXAMPLES."
@@ -53,6 +61,7 @@ def command(
     where: dict[str, str],
     class_name: str | None,
     top: int,
+    min_nodes: int,
     as_json: bool,
     html: Path | None,
     limit: int | None,
@@ -71,15 +80,14 @@ def command(
         refuse_overwriting(html, examples, model)
     loaded = Model.load(model, threads=threads, encoding=encoding)
     file = read_examples(examples, encoding)
+    explainer = Explainer(loaded, file.notes, top=top, min_nodes=min_nodes)
     if html:
         with progress.shown():
-            shown, total = write_error_page(
-                html, loaded, file, limit=limit or DEFAULT_LIMIT, top=top
-            )
+            shown, total = write_error_page(html, explainer, file, limit=limit or DEFAULT_LIMIT)
         click.echo(f"Wrote {html}: {shown:,} of {total:,} errors explained", err=True)
         return
     example = choosing.chosen(file, number, where, examples)
-    explanation = Explainer(loaded, file.notes).explain(example, class_name, top=top)
+    explanation = explainer.explain(example, class_name)
     if as_json:
         click.echo(json.dumps(explanation.as_dict(), indent=2))
     else:

@@ -63,8 +63,6 @@ def format_svg(
     heading: str = "",
     runs: Sequence[Run] = (),
     shares: Sequence[Sequence[float]] | None = None,
-    *,
-    legend: bool = True,
 ) -> str:
     """The trees one below another, then the sentence. `shares` has a number for each node."""
     canvas = _Canvas()
@@ -72,8 +70,7 @@ def format_svg(
         _add_tree(canvas, root, shares[number] if shares else None)
     _add_paragraph(canvas, runs, 14, _INK)
     _add_paragraph(canvas, [(f"{word} ", False) for word in heading.split(" ") if word], 11, _GREY)
-    if legend:
-        _add_legend(canvas, [box for root in roots for box, _ in root.walk()])
+    _add_legend(canvas, [box for root in roots for box, _ in root.walk()])
     width, height = round(canvas.width + 2 * _MARGIN), round(canvas.bottom + _MARGIN / 2)
     title = "".join(text for text, _ in runs).strip() or heading or "A tree"
     return "\n".join(
@@ -118,11 +115,10 @@ def _add_tree(canvas: _Canvas, root: Box, shares: Sequence[float] | None) -> Non
     width = max(xs[box] + widths[box] / 2 for box in depths)
     left = _MARGIN + max(0.0, _LEAST_WIDTH - width) / 2
     for box, depth in depths.items():
-        x, y, below = left + xs[box], tops[depth], tops[depth + 1]
+        x, start, below = left + xs[box], tops[depth] + heights[box], tops[depth + 1]
+        fork = below - _LEVEL_GAP
         # Edges run straight down past taller neighbours, and the path's are drawn last, on top.
         for child in sorted(box.children, key=lambda child: child.kind in ON_THE_PATH):
-            start = y + heights[box]
-            fork = below - _LEVEL_GAP
             canvas.elements.append(
                 f'<path d="M{x:.1f} {start:.0f}V{fork:.0f}L{left + xs[child]:.1f} {below:.0f}" '
                 f'fill="none" {_edge(box, child)}/>'

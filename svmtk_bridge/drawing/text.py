@@ -28,7 +28,7 @@ def markup(text: str) -> str:
 
 
 def signed(value: float) -> str:
-    return f"{value:+.4f}"
+    return f"{value or 0:+.4f}"
 
 
 def sentence_runs(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> list[Run]:

@@ -20,26 +20,27 @@ from svmtk_bridge.learning.problem import Floats
 
 
 class Explainer:
-    """Explains a model's decisions. The `notes` of the examples' file give names and words."""
+    """Explains a model's decisions. The `notes` of the examples' file give names and words.
 
-    def __init__(self, model: Model, notes: Notes | None = None) -> None:
-        self.model = model
-        self.notes = notes
+    `top` is how many support vectors and fragments to find, and how many features to show.
+    Fragments have `min_nodes` nodes or more; the tree itself shows what its leaves give.
+    """
 
-    def explain(self, item: Item, class_name: str | None = None, *, top: int = 10) -> Explanation:
-        """Split the value of a class: by default the predicted one, or the one that came nearest.
-
-        `top` is how many support vectors and fragments to find, and how many features to show.
-        """
-        (prediction,) = self.model.stream([item], self.notes)
-        return self.explain_prediction(prediction, class_name, top)
-
-    def explain_prediction(
-        self, prediction: Prediction, class_name: str | None, top: int
-    ) -> Explanation:
-        """As `explain`, for an example that `Model.stream` has classified already."""
+    def __init__(
+        self, model: Model, notes: Notes | None = None, *, top: int = 10, min_nodes: int = 2
+    ) -> None:
         if top < 1:
             raise InputError(f"top must be 1 or more, but is {top}")
+        self.model, self._notes = model, notes
+        self._top, self._min_nodes = top, min_nodes
+
+    def explain(self, item: Item, class_name: str | None = None) -> Explanation:
+        """Split the value of a class: by default the predicted one, or else the highest."""
+        (prediction,) = self.model.stream([item], self._notes)
+        return self.explain_prediction(prediction, class_name)
+
+    def explain_prediction(self, prediction: Prediction, class_name: str | None) -> Explanation:
+        """As `explain`, for an example that `Model.stream` has classified already."""
         model, example = self.model, prediction.example
         column = self._column(class_name, prediction)
         weights = model.coefficients[:, column]
@@ -47,10 +48,10 @@ class Explainer:
         row = self._columns.rows(model.kernel.prepare([example]))[0]
         values = np.einsum("i,ik->k", row, model.coefficients) - model.biases
         shares = model.kernel.shares(example, model.prepared, weights)
-        anatomy = anatomy_of(example, self.notes)
+        anatomy = anatomy_of(example, self._notes)
         roots = roots_of(example, anatomy) if model.kernel.uses_trees else []
-        support = self._heaviest_support(weights, row, top)
-        fragments, certain = self._heaviest_fragments(example, weights, top)
+        support = self._heaviest_support(weights, row)
+        fragments, certain = self._heaviest_fragments(example, weights)
         return Explanation(
             example=example,
             predicted=prediction.class_name,
@@ -68,9 +69,10 @@ class Explainer:
             other_support=float((weights * row).sum()) - sum(each.value for each in support),
             fragments=fragments,
             fragments_certain=certain,
-            top=top,
+            top=self._top,
+            min_nodes=self._min_nodes,
             roots=roots,
-            runs=runs_of(example, self.notes, anatomy),
+            runs=runs_of(example, self._notes, anatomy),
         )
 
     def _column(self, class_name: str | None, prediction: Prediction) -> int:
@@ -99,11 +101,11 @@ class Explainer:
             if factor.settings.get("pair", "position") in PAIRINGS
         ]
 
-    def _heaviest_support(self, weights: Floats, row: Floats, top: int) -> list[SupportVector]:
+    def _heaviest_support(self, weights: Floats, row: Floats) -> list[SupportVector]:
         """As many for the class as against it, or a cost factor would hide one side."""
         values = weights * row
         order = np.argsort(-np.abs(values), kind="stable")
-        sides = [order[sign * values[order] > 0][: (top + 1) // 2] for sign in (1, -1)]
+        sides = [order[sign * values[order] > 0][: (self._top + 1) // 2] for sign in (1, -1)]
         found = []
         for index in np.concatenate(sides):
             example = self.model.support[index]
@@ -113,13 +115,11 @@ class Explainer:
             found.append(SupportVector(example, text, float(weights[index]), float(row[index])))
         return found
 
-    def _heaviest_fragments(
-        self, example: Example, weights: Floats, top: int
-    ) -> tuple[list[Fragment], bool]:
-        results = [finder.heaviest(example, weights, top) for finder in self._finders]
+    def _heaviest_fragments(self, example: Example, weights: Floats) -> tuple[list[Fragment], bool]:
+        results = [f.heaviest(example, weights, self._top, self._min_nodes) for f in self._finders]
         found = [fragment for fragments, _ in results for fragment in fragments]
         found.sort(key=lambda fragment: -abs(fragment.value))
-        return found[:top], all(certain for _, certain in results)
+        return found[: self._top], all(certain for _, certain in results)
 
 
 def _features(shares: Shares, anatomy: Anatomy | None) -> list[Feature]:

@@ -46,7 +46,9 @@ class FragmentFinder:
         self._multiplied = self._multiplier.prepare(support).columns()
         self._opposites: dict[int | None, _Opposite] = {}
 
-    def heaviest(self, example: Example, weights: Floats, top: int) -> tuple[list[Fragment], bool]:
+    def heaviest(
+        self, example: Example, weights: Floats, top: int, min_nodes: int
+    ) -> tuple[list[Fragment], bool]:
         """The `top` of each tree, and whether they are sure to be the heaviest."""
         multipliers = self._multiplied.rows(self._multiplier.prepare([example]))[0]
         weights = weights * multipliers * self._factor.portion
@@ -56,7 +58,8 @@ class FragmentFinder:
                 continue
             ours, opposite = Forest([tree]), self._opposite(position)
             scaled = weights[opposite.owners] * opposite.scales * self._scales([tree])[0]
-            shapes, is_certain = Search(self._factor, ours, opposite.forest).heaviest(scaled, top)
+            search = Search(self._factor, ours, opposite.forest, min_nodes)
+            shapes, is_certain = search.heaviest(scaled, top)
             names = list(ours.names)
             found += [Fragment(_text(shape, names), value, position) for shape, value in shapes]
             certain &= is_certain

@@ -14,7 +14,7 @@ from svmtk_bridge.explanation.page import format_mistake, format_page
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.learning import Model, Prediction
 
-DEFAULT_LIMIT = 200
+DEFAULT_LIMIT = 500
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,13 @@ _Groups = dict[tuple[str, str], list[_Mistake]]
 
 
 def write_error_page(
-    path: StrPath, model: Model, examples: ExampleFile, *, limit: int = DEFAULT_LIMIT, top: int = 10
+    path: StrPath, explainer: Explainer, examples: ExampleFile, *, limit: int = DEFAULT_LIMIT
 ) -> tuple[int, int]:
     """Write one self-contained HTML page, and return how many errors it explains, of how many.
 
     Where there are more than `limit`, each kind of confusion gives its worst in turn.
     """
+    model = explainer.model
     with write_text(path) as stream:
         groups, labelled = _find(model, examples)
         turns = (each for turn in zip_longest(*groups.values()) for each in turn if each)
@@ -48,8 +49,7 @@ def write_error_page(
         )
         if len(shown) < total:
             summary += f" The page explains {len(shown):,}: the worst of each kind (see --limit)."
-        explainer = Explainer(model, examples.notes)
-        body = _body(summary, groups, shown, explainer, top, examples.notes.misses)
+        body = _body(summary, groups, shown, explainer, examples.notes.misses)
         stream.writelines(format_page(f"Errors on {source or 'the test set'}", body))
     return len(shown), total
 
@@ -82,7 +82,6 @@ def _body(
     groups: _Groups,
     shown: set[int],
     explainer: Explainer,
-    top: int,
     misses: Sequence[Miss],
 ) -> Iterator[str]:
     yield f"<p>{markup(summary)}</p>\n"
@@ -97,7 +96,7 @@ def _body(
         for mistake in (each for each in group if each.number in shown):
             progress.report("Explaining", done, len(shown))
             parts = [
-                explainer.explain_prediction(mistake.prediction, n, top) for n in names or [None]
+                explainer.explain_prediction(mistake.prediction, name) for name in names or [None]
             ]
             yield from format_mistake(mistake.number, parts)
             done += 1

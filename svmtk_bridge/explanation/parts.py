@@ -77,6 +77,8 @@ class Explanation:
     """False if the search was cut short, so that a heavier fragment may exist."""
     top: int
     """The length of the lists that are shown."""
+    min_nodes: int
+    """Of the fragments."""
     roots: Sequence[Box | None]
     runs: Sequence[Run]
 

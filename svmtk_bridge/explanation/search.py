@@ -40,13 +40,15 @@ class _Growing:
 class Search:
     """The fragments of the one tree in `ours`, against the weighted trees of `theirs`."""
 
-    def __init__(self, factor: PartialTreeFactor, ours: Forest, theirs: Forest) -> None:
+    def __init__(
+        self, factor: PartialTreeFactor, ours: Forest, theirs: Forest, min_nodes: int
+    ) -> None:
         self._ours, self._theirs = ours, theirs
         self._lambda, self._mu = factor.number("l", 0.4), factor.number("m", 0.4)
         self._base = self._mu * self._lambda * self._lambda
         self._terminal_factor = factor.number("tf", 1)
         self._cap = factor.number("cap", 0)
-        self._least_size = 2 if factor.name == "uptk" else 1
+        self._least_size = max(min_nodes, 2 if factor.name == "uptk" else 1)
         self._their_labels = np.array([theirs.names.get(name, -1) for name in ours.names], np.intp)
         self._work = 0
         self._find_gains()

@@ -73,9 +73,10 @@ def fragments(explanation: Explanation) -> Table:
         Row(each.value, unescape(each.text) + (f"  in tree {each.tree}" if several else ""))
         for each in explanation.fragments
     ]
+    size = f" of {explanation.min_nodes} or more nodes" if explanation.min_nodes > 1 else ""
     if explanation.fragments_certain:
-        return Table("The heaviest tree fragments", rows)
-    return Table("Heavy tree fragments (the search was cut short; there may be heavier ones)", rows)
+        return Table(f"The heaviest fragments{size}", rows)
+    return Table(f"Heavy fragments{size} (the search was cut short, and may miss some)", rows)
 
 
 def support(explanation: Explanation) -> Table:
