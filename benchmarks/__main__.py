@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import commands, growth, inner_loop, subsequences, threads, values
+from benchmarks import commands, growth, inner_loop, reading, subsequences, threads, values
 from benchmarks.bench import Bench
 from svmtk_bridge import __version__, native
 from svmtk_bridge.cli.failures import reported
@@ -23,6 +23,7 @@ _PARTS: dict[str, Callable[[Bench], None]] = {
     "timebank": commands.run_timebank,
     "unpruned": commands.run_unpruned,
     "growth": growth.run,
+    "reading": reading.run,
 }
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 

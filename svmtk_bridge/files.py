@@ -19,9 +19,10 @@ StrPath = str | os.PathLike[str]
 MAX_LINE_LENGTH = 16_000_000
 MAX_TEXT_LENGTH = 200_000_000
 """Of a file that is read whole, as XML and JSON are."""
+UNDECODED = re.compile("[\udc80-\udcff]")
+"""What stands for a byte that is no text, in a line or in a file's name."""
 
 _BYTE_ORDER_MARK = "\ufeff"
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
 _outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
 
@@ -71,7 +72,7 @@ def _decoding(path: StrPath, encoding: str | None, newline: str | None) -> Itera
 
 
 def _require_text(text: str, path: StrPath, first_line: int, encoding: str | None) -> None:
-    if not text.isascii() and (byte := _UNDECODED.search(text)):
+    if not text.isascii() and (byte := UNDECODED.search(text)):
         offset, problem = byte.start(), f"not {encoding or 'utf-8'} text;"
     elif "\0" in text:
         offset, problem = text.index("\0"), "found a NUL character; if this is text,"

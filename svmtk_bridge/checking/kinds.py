@@ -16,7 +16,7 @@ from svmtk_bridge.learning import model_file
 from svmtk_bridge.svmlight.model_layout import VERSION_PREFIX
 
 _EXAMPLE = re.compile(
-    r"[^<{\[].*\|(BT|ET|STD)\||\S+(\s+\w+:[-+.,\deE]+)+\s*($|[#|])|[-+\d.]+\s*($|#)"
+    r"[^<{\[].*\|(BT|ET|STD)\||\S+(\s+\w+:[-+.,\deE]+)+\s*($|[#|])|[-+][\d.]+\s|[-+\d.]+\s*($|#)"
 )
 _CONLLU_ROW = re.compile(r"\d[-.\d]*((\t[^\t]*){5}\t|(\s+\S+){5}\s+)(\d+|_)(\s|$)")
 _LINES_TO_JUDGE_BY = 20

@@ -10,6 +10,20 @@ from svmtk_bridge.kernels import as_example
 
 _TREE_MEASURES = ("Nodes of a tree", "Depth of a tree", "Children of its widest node")
 _FEATURE = re.compile(r"\d+:[-+.\d]")
+_TREE = re.compile(r"\([^()]*\(.*\)\s*\)$|\|bt\|")
+
+
+def _oddities(example: Example) -> dict[str, object]:
+    trees, comment = example.trees, example.comment
+    return {
+        "an empty tree, whose kernel with every tree is 0": not all(trees),
+        "words side by side, as in (a b c), are one leaf; for two, write (a (b)(c))": any(
+            as_example(tree).trees != (tree,) for tree in trees
+        ),
+        "a no-break space in a tree is part of a label": any("\xa0" in tree for tree in trees),
+        "features after |EV| or # are a comment, and are not read": _FEATURE.match(comment),
+        "a tree outside |BT| and |ET| is a comment, and is not read": _TREE.match(comment),
+    }
 
 
 class Parts:
@@ -27,14 +41,9 @@ class Parts:
                 sizes[measure].append(value)
         for vector in example.vectors:
             sizes["Features of a vector"].append(vector.count(":"))
-        if not all(example.trees):
-            notes["an empty tree, whose kernel with every tree is 0"].append(example.place)
-        if any(as_example(tree).trees != (tree,) for tree in example.trees):
-            note = "words side by side, as in (a b c), are one leaf; for two, write (a (b)(c))"
-            notes[note].append(example.place)
-        if _FEATURE.match(example.comment):
-            note = "the comment begins like a feature; features after |EV| or # are not read"
-            notes[note].append(example.place)
+        for note, applies in _oddities(example).items():
+            if applies:
+                notes[note].append(example.place)
 
     def finish(self) -> None:
         groups = self._places_by_trees

@@ -1,6 +1,8 @@
 """How every command ends when something goes wrong: one message and a non-zero status."""
 
+import io
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -19,6 +21,8 @@ def reported() -> Iterator[None]:
     """Turn expected errors into click's, and clean up after `kill` or a hang-up as after Ctrl-C."""
     endings = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
     earlier = {number: signal.signal(number, _unwind) for number in endings}
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except (InputError, ToolError) as error:
@@ -28,6 +32,11 @@ def reported() -> Iterator[None]:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         raise click.ClickException(f"{place}{error.strerror or error}") from error
+    except UnicodeEncodeError as error:
+        found = error.object[max(0, error.start - 20) : error.end + 20]
+        raise click.ClickException(
+            f"cannot write {found!r} as {error.encoding}; use a UTF-8 locale and UTF-8 file names"
+        ) from error
     except MemoryError as error:
         raise click.ClickException(str(error) or "out of memory") from error
     finally:

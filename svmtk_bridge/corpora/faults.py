@@ -45,7 +45,8 @@ class Annotations:
         self.refuse(
             place,
             f"the mention {span.id} does not fit the text of {self._name}: "
-            f"expected {expected[:80]!r}, found {found[:80]!r}",
+            f"expected {expected[:80]!r}, found {found[:80]!r} "
+            "(offsets shift if the text is edited after annotation)",
         )
         self.add_span(place, replace(span, fault="a span does not fit the text"))
 

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.files import UNDECODED, StrPath, read_lines
 
 CONLLU_SUFFIXES = (".conllu", ".conll")
 _EXTENSIONS = re.compile(
@@ -18,7 +18,13 @@ _EXTENSIONS = re.compile(
 def bare_name(name: str) -> str:
     """A file or document name without folders and known extensions. Other dots stay."""
     last_part = name.replace("\\", "/").rpartition("/")[2]
-    return unicodedata.normalize("NFC", _EXTENSIONS.sub("", last_part))
+    return as_name(_EXTENSIONS.sub("", last_part))
+
+
+def as_name(text: str) -> str:
+    """Part of a file's name in one spelling on every system. A byte that is no text becomes %XX."""
+    text = UNDECODED.sub(lambda match: f"%{ord(match[0]) & 0xFF:02X}", text)
+    return unicodedata.normalize("NFC", text)
 
 
 def find_files(inputs: Sequence[StrPath], *suffix_choices: tuple[str, ...]) -> list[Path]:

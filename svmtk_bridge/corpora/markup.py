@@ -45,6 +45,8 @@ def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:
     """The root element, and all the text between the tags."""
     source = read_text(path, encoding)
     markup = source.lstrip()
+    if not markup:
+        raise InputError(f"{path}: found nothing to read")
     skipped_lines = source.count("\n", 0, len(source) - len(markup))
     parser = expat.ParserCreate()
     top = Element("", {}, str(path), 0)

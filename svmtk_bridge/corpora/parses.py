@@ -1,5 +1,6 @@
 """Finds each annotated document's sentences among the user's CoNLL-U files."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,6 +12,8 @@ from svmtk_bridge.corpora.conllu import Block, read_blocks
 from svmtk_bridge.corpora.listing import bare_name
 from svmtk_bridge.corpora.standoff import Standoff, paragraphs
 from svmtk_bridge.errors import InputError
+
+_OPENING_LETTERS = 20
 
 
 class Parses:
@@ -82,6 +85,9 @@ class _Stream:
         self._by_id = defaultdict(list)
         for index, block in enumerate(blocks):
             self._by_id[block.sentence.id].append(index)
+        self._by_opening = defaultdict(list)
+        for start in self._last_at:
+            self._by_opening[self._letters[start : start + _OPENING_LETTERS]].append(start)
         self._next = 0
 
     def numbered(self, sentence_id: str) -> list[Block]:
@@ -100,6 +106,12 @@ class _Stream:
         return []
 
     def _search(self, key: str) -> Iterator[int]:
+        """The sentences where `key` may begin, from the last match on and then from the top."""
+        if len(key) >= _OPENING_LETTERS:
+            starts = self._by_opening.get(key[:_OPENING_LETTERS], [])
+            after = bisect_left(starts, self._starts[self._next])
+            yield from (self._last_at[starts[i]] for i in range(after - len(starts), after))
+            return
         for start in (self._starts[self._next], 0):
             while (start := self._letters.find(key, start)) >= 0:
                 if start in self._last_at:

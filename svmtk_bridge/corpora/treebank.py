@@ -7,6 +7,7 @@ from pathlib import Path
 
 from svmtk_bridge.corpora.conllu import Block, read_blocks
 from svmtk_bridge.corpora.document import Document, Mention, Sentence
+from svmtk_bridge.corpora.listing import as_name
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath
 
@@ -31,7 +32,7 @@ def read_treebank(
 
 def group_documents(path: StrPath, blocks: Iterable[Block]) -> Iterator[tuple[str, list[Block]]]:
     """Each document's name and sentences. A mere number gets the file's name before it."""
-    stem = Path(path).stem
+    stem = as_name(Path(path).stem)
     name = ""
     members: list[Block] = []
     for block in blocks:

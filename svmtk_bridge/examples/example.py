@@ -37,7 +37,7 @@ class Example:
 
     @property
     def info(self) -> dict[str, str]:
-        """The comment's `key=value` pairs: `class`, `doc`, `sent`, and `token` or `arg1` and `arg2`."""
+        """The comment's `key=value` pairs, such as `class`, `doc`, `sent` and `token`."""
         pairs = (word.partition("=") for word in self.comment.split())
         return {key: unescape(value) for key, equals, value in pairs if equals}
 

@@ -7,7 +7,7 @@ from typing import overload
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples.example import Example
 from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
-from svmtk_bridge.examples.notes import PREFIX, Notes
+from svmtk_bridge.examples.notes import NOTE, Notes
 from svmtk_bridge.files import StrPath, read_lines, write_text
 
 
@@ -40,8 +40,8 @@ def read_entry(
 ) -> Example | None:
     """The example on a line. A note goes into `notes`; a comment or a blank line is nothing."""
     line = line.strip(" \t")
-    if line.startswith(PREFIX):
-        notes.read(line, place, keep_sentences=keep_sentences)
+    if note := NOTE.match(line):
+        notes.read(note[1], note[2], place, keep_sentences=keep_sentences)
     elif line and not line.startswith("#") and not line.isspace():
         return parse_line(line, place)
     return None

@@ -1,6 +1,7 @@
-"""The `#svmtk` lines of an example file. Their order means nothing, so `cat` and `shuf` are safe."""
+"""The `#svmtk` lines of an example file. They may stand anywhere, so `cat` and `shuf` are safe."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from svmtk_bridge.errors import InputError
 
 PREFIX = "#svmtk "
+NOTE = re.compile(r"#svmtk\s+(\S*)\s*(.*)", re.DOTALL)
 FORMAT_VERSION = 1
 
 
@@ -42,13 +44,12 @@ class Notes:
     """By document and sentence id."""
     misses: list[Miss] = field(default_factory=list)
 
-    def read(self, line: str, place: str, *, keep_sentences: bool = True) -> None:
-        """Take in one line that starts with `PREFIX`."""
-        kind, _, payload = line.removeprefix(PREFIX).strip().partition(" ")
+    def read(self, kind: str, payload: str, place: str, *, keep_sentences: bool = True) -> None:
+        """Take in the two parts of a line that matches `NOTE`."""
         if kind == "sentence" and not keep_sentences:
             return
         try:
-            value = json.loads(payload)
+            value = json.loads(payload.rstrip())
         except (ValueError, RecursionError) as error:
             raise InputError(f"{place}: this {PREFIX}{kind} line is damaged: {error}") from error
         match kind, value:

@@ -1,9 +1,8 @@
 """A kernel, given by its specification."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels.items import Item, as_example
 from svmtk_bridge.kernels.prepared import Prepared
 
 _EXAMPLES_PER_CALL = 4096
+_NODE_PAIRS_PER_CALL = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,8 @@ class Kernel:
         threads = min(self.threads or usable_cores(), 1024)
         addresses = [np.empty(0, np.uintp)]
         owners = []
-        examples = map(as_example, items)
-        while batch := list(islice(examples, _EXAMPLES_PER_CALL)):
-            first = len(owners) * _EXAMPLES_PER_CALL
+        for batch in _batches(map(as_example, items)):
+            first = sum(map(len, addresses))
 
             def place(i: int, batch: list[Any] = batch, first: int = first) -> str:
                 return batch[i].place or f"example {first + i} (counted from 0)"
@@ -110,6 +110,20 @@ class Kernel:
             [{index: next(values) for index in vector} for vector in indices],
             rest,
         )
+
+
+def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
+    """Few enough for Ctrl-C to be answered between two: a norm can cost the square of the nodes."""
+    batch, node_pairs = [], 0
+    for example in examples:
+        batch.append(example)
+        for tree in example.trees:
+            node_pairs += tree.count("(") ** 2
+        if len(batch) == _EXAMPLES_PER_CALL or node_pairs > _NODE_PAIRS_PER_CALL:
+            yield batch
+            batch, node_pairs = [], 0
+    if batch:
+        yield batch
 
 
 def usable_cores() -> int:

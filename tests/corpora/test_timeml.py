@@ -83,7 +83,7 @@ def test_declared_entities_are_refused(read, write, value):
     ("xml", "message"),
     [
         ("\n<TimeML>\nAT&T rains</TimeML>", r"a\.tml:3: not well-formed XML"),
-        ("", r"a\.tml:1: not well-formed XML"),
+        ("", r"a\.tml: found nothing to read"),
         ("<html>It rains.</html>", "found <html>, not <TimeML>"),
         ("<TimeML>It <event>rains</event>.</TimeML>", "spells it <EVENT>"),
         ("<TimeML>" + "<s>" * 100_000, "limit of 200"),
