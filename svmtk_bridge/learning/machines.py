@@ -53,7 +53,10 @@ class Machines:
         size = min(_CHUNK_EXAMPLES, _CHUNK_VALUES // (len(self.support) + 1) + 1)
         done = 0
         while chunk := list(islice(examples, size)):
-            yield chunk, self._sums(self.kernel.prepare(chunk)) - self.biases
+            values = self._sums(self.kernel.prepare(chunk)) - self.biases
+            if not np.isfinite(values).all():
+                raise InputError("a decision value overflows; the model's numbers are too large")
+            yield chunk, values
             done += len(chunk)
             progress.report(f"Classified {done:,} examples")
 

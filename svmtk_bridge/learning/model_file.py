@@ -128,7 +128,8 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Model:
                 "vectors": vectors,
                 "comment": str(comment),
             } if _numbers(row, len(biases)) and _numbers([target], 1) and _texts(trees, vectors):
-                support.append(Example(tuple(trees), tuple(vectors), target, comment, place=place))
+                parts = tuple(trees), tuple(vectors)
+                support.append(Example(*parts, float(target), comment, place=place))
                 rows.append(row)
             case {"doc": str(document), "sent": str(id_), "text": str(text)}:
                 notes.sentences[document, id_] = StoredSentence(document, id_, text)
@@ -165,7 +166,11 @@ def _header(
 
 def _decode(place: str, line: str) -> Any:
     try:
-        return json.loads(line)
+        record = json.loads(line)
+        if "\\u" in line or '"training"' in line:
+            # What could not be written again: half a surrogate pair, or NaN among free values.
+            json.dumps(record, ensure_ascii=False, allow_nan=False).encode()
+        return record
     except (ValueError, RecursionError) as error:
         raise _malformed(place, "a JSON object") from error
 

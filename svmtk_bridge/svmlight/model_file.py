@@ -73,6 +73,7 @@ def read_model(path: StrPath, encoding: str = "utf-8") -> HostModel:
     built_in = kind != _USER_KERNEL
     try:
         spec = f"{STOCK_KERNELS[kind]}@0:n=0" if built_in else _resolve(custom, Path(path))
+        Kernel(spec)  # while it has its spaces, without which `1 5` would be 15
         spec = _with_defaults(spec, settings)
         Kernel(spec)
     except InputError as error:
@@ -93,7 +94,7 @@ def _resolve(custom: str, model: Path) -> str:
         return custom
     named = Path(custom[1:])
     files = [path for path in (named, model.parent / named.name) if path.is_file()]
-    specs = {"".join(read_text(path).split()) for path in files}
+    specs = {" ".join(read_text(path).split()) for path in files}
     if not specs:
         raise InputError(
             f"the model's kernel is in the file {named}, which is missing; put it beside the model"

@@ -64,7 +64,7 @@ class ModelReader:
     def real(self, what: str) -> float:
         text = self.text(what)
         try:
-            value = float(text)
+            value = math.nan if "_" in text else float(text)
         except ValueError:
             value = math.nan
         if not math.isfinite(value):

@@ -140,7 +140,7 @@ class KernelFlags:
     def _tree_position(self) -> int:
         if self.custom == "empty":
             return 0
-        if not self.custom.isdecimal():
+        if not self.custom.isdecimal() or len(self.custom) > 9:
             raise InputError(f"-t 6 needs a tree's position, from 0, in -u; found {self.custom!r}")
         return int(self.custom)
 

@@ -3,6 +3,7 @@
 One harness serves our models, SVM-light's and SVM-light-TK's, which their first line tells apart.
 """
 
+import errno
 import hashlib
 from pathlib import Path
 
@@ -65,5 +66,8 @@ def check(data: bytes) -> bool:
         (_check_tk_model if b"TK" in data[:40] else _check_model)(path)
     except InputError as error:
         assert str(error)
+        return False
+    except OSError as error:  # which the commands report; `-u @FILE` can name any file
+        assert error.errno == errno.ENAMETOOLONG
         return False
     return True

@@ -18,3 +18,30 @@ def test_seed_is_accepted_and_refused_without_its_last_line(name):
     lines = SEEDS[name].splitlines(keepends=True)
     for count in range(len(lines)):
         assert not model.check(b"".join(lines[:count]))
+
+
+def changed(name, old, new):
+    assert old.encode() in SEEDS[name]
+    return SEEDS[name].replace(old.encode(), new.encode(), 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("own", "Zo", "\\ud800"),
+        ("own", '"c": 1.0', '"c": NaN'),
+        ("own", '"task": "tokens"', '"task": 1e999'),
+        ("plugin", "0.5 1:1 #|BT| (N dog)", "1.7e308 1:1 #|BT| (NP (D a)(N dog))"),
+        ("plugin", "sst:l=1", "sst:l=1 5"),
+        ("plugin", "0.25 #", "0_25 #"),
+        ("plugin-file", "@spec", "@" + "long" * 100),
+        ("tk-rer", "\n1#", f"\n{'1' * 5000}#"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_finding_is_refused(name, old, new):
+    assert not model.check(changed(name, old, new))
+
+
+def test_a_long_whole_number_is_the_same_after_saving():
+    assert model.check(changed("own", '"target": 1,', f'"target": {10**30},'))
