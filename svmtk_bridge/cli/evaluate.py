@@ -7,6 +7,7 @@ import click
 
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
+from svmtk_bridge.cli.running import running
 
 
 @click.command()
@@ -26,7 +27,7 @@ def command(examples: Path, model: Path, as_json: bool, threads: int | None, enc
     from svmtk_bridge.examples import Notes, stream_examples
     from svmtk_bridge.learning import Model
 
-    with progress.shown():
+    with running(), progress.shown():
         loaded = Model.load(model, threads=threads, encoding=encoding)
         notes = Notes()
         scores = evaluate(stream_examples(examples, notes, encoding), loaded, notes)

@@ -7,6 +7,7 @@ import click
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.cli.running import running
 
 
 @click.command()
@@ -36,7 +37,7 @@ def command(
     from svmtk_bridge.learning import Model, write_predictions
 
     refuse_overwriting(output, examples, model)
-    with progress.shown():
+    with running(), progress.shown():
         loaded = Model.load(model, threads=threads, encoding=encoding)
         notes = Notes()
         predictions = loaded.stream(stream_examples(examples, notes, encoding), notes)

@@ -1,7 +1,6 @@
 """`svmtk-learn` and `svmtk-classify`, with the flags of SVM-light-TK 1.5."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -14,6 +13,7 @@ from svmtk_bridge import __version__, progress
 from svmtk_bridge.cli import options
 from svmtk_bridge.cli.failures import reported
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.cli.running import running
 
 _SWITCH = click.IntRange(0, 1)
 _COUNT = click.IntRange(min=0)
@@ -95,9 +95,7 @@ def _refused(flag: str, advice: str, *, allowed: str | None = None) -> Callable[
 @contextmanager
 def _session(verbosity: int) -> Iterator[Callable[[str], None]]:
     """Errors as one message, warnings as one line, and a printer for the summary."""
-    with reported(), warnings.catch_warnings():
-        warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)
+    with reported(), running():
         if not verbosity:
             yield lambda text: None
             return

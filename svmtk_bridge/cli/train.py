@@ -8,6 +8,7 @@ import click
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.cli.running import running
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 
@@ -47,7 +48,7 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
     default=4,
     show_default=True,
     metavar="GB",
-    help="The most memory to use. Less costs time, and gives the same model.",
+    help="The most memory to use. Less costs time, not accuracy.",
 )
 @options.encoding
 def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None:
@@ -61,7 +62,7 @@ def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None
 
     refuse_overwriting(model, examples)
     # Entered first, so that a place that cannot be written is found before the work.
-    with replacing(model) as scratch, progress.shown():
+    with replacing(model) as scratch, running(), progress.shown():
         progress.report("Reading examples")
         trained = train(read_examples(examples, encoding), **settings)
         trained.save(scratch)

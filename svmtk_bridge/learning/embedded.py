@@ -1,10 +1,10 @@
 """The embedded solver: LIBSVM on working sets, over one store of kernel rows.
 
 Problems that share a store advance in step, so that a row is computed once for all of them even
-when it cannot be kept. No choice depends on timing, so the number of threads changes no result.
+when it cannot be kept. No choice depends on timing or on the number of threads, not even which
+rows are kept, so neither changes a result.
 """
 
-import os
 from bisect import bisect_right
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -14,15 +14,19 @@ import numpy as np
 from svmtk_bridge import progress
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.kernels import Prepared
+from svmtk_bridge.kernels.kernel import usable_cores
 from svmtk_bridge.learning import libsvm
-from svmtk_bridge.learning.problem import Floats, Problem, Solution
-from svmtk_bridge.learning.rows import DEFAULT_MEMORY_GB, GIGABYTE, RowStore
+from svmtk_bridge.learning.memory import DEFAULT_MEMORY_GB, GIGABYTE
+from svmtk_bridge.learning.problem import Floats, Indices, Problem, Solution
+from svmtk_bridge.learning.rows import RowStore
 from svmtk_bridge.learning.working_set import TooManySupportVectorsError, WorkingSet
 
 __all__ = ["DEFAULT_MEMORY_GB", "Problem", "RowStore", "Solution", "solve", "solve_all"]
 
 _BYTES_PER_PROBLEM_AND_EXAMPLE = 64
 _SMALLEST_WORKING_SET = 16
+_SHORT_ROW = 4000
+_FEWEST_ROWS_AHEAD = 600
 
 
 def solve(
@@ -61,13 +65,14 @@ def solve_all(
         if limit < min(_SMALLEST_WORKING_SET, len(store)):
             raise TooManySupportVectorsError(min(_SMALLEST_WORKING_SET, len(store)))
         sets = [WorkingSet(problem, len(store), tolerance, limit) for problem in problems]
+        matrix = libsvm.ReusedMatrix(limit)
         number = 0
         while unsolved := [each for each in sets if not each.optimal]:
             number += 1
             largest = max(len(each.members) for each in unsolved)
             stage = f"Training, round {number}, on {largest:,} of {len(store):,} examples"
             progress.report(stage, len(sets) - len(unsolved), len(sets) if len(sets) > 1 else None)
-            _run_round(store, unsolved, bookkeeping, threads or os.cpu_count() or 1)
+            _run_round(store, unsolved, matrix, bookkeeping, threads or usable_cores())
     except TooManySupportVectorsError as error:
         needed = store.overhead + bookkeeping + libsvm.bytes_needed(error.args[0])
         raise InputError(
@@ -78,21 +83,32 @@ def solve_all(
     return [each.solution() for each in sets]
 
 
-def _run_round(store: RowStore, sets: list[WorkingSet], bookkeeping: int, threads: int) -> None:
-    needs = [libsvm.bytes_needed(len(each.members)) for each in sets]
+def _run_round(
+    store: RowStore,
+    sets: list[WorkingSet],
+    matrix: libsvm.ReusedMatrix,
+    bookkeeping: int,
+    threads: int,
+) -> None:
+    """`matrix` serves once a single problem is left. Several are solved side by side."""
+    needs = [libsvm.bytes_needed(max(len(each.members), matrix.largest)) for each in sets]
     free = store.leave_free(bookkeeping + sum(sorted(needs)[-2:])) - bookkeeping
-    wanted = np.unique(np.concatenate([each.likely_support for each in sets]))
-    if len(sets) > 1 or threads == 1:
-        store.hold(wanted)
+    # A whole row is wasted on an example that becomes no support vector. So it is computed ahead
+    # only if it is short or mostly needed anyway, or on a core that LIBSVM leaves idle.
+    if len(sets) > 1 or len(store) < _SHORT_ROW + 3 * len(sets[0].members):
+        store.hold(np.unique(np.concatenate([each.likely_support for each in sets])))
     running: dict[Future[libsvm.Fit], int] = {}
     fits = []
     for each, need in zip(sets, needs, strict=True):
         while running and (len(running) >= threads or sum(running.values()) + need > free):
             for done in wait(running, return_when=FIRST_COMPLETED).done:
                 del running[done]
-        fits.append(_start(store, each))
+        out = matrix.of_size(len(each.members)) if len(sets) == 1 else None
+        fits.append(_start(store, each, out))
         running[fits[-1]] = need
-    store.hold(wanted)  # With one problem, this is work for the cores that LIBSVM leaves idle.
+    if len(sets) == 1:
+        wait(fits if threads == 1 else ())
+        store.hold(_rows_ahead(sets[0], len(store)))
     changes = [each.accept(*fit.result()) for each, fit in zip(sets, fits, strict=True)]
     store.hold(np.flatnonzero(np.any(changes, axis=0)))
     store.add_rows(changes, [each.sums for each in sets])
@@ -100,10 +116,19 @@ def _run_round(store: RowStore, sets: list[WorkingSet], bookkeeping: int, thread
         each.advance()
 
 
-def _start(store: RowStore, working_set: WorkingSet) -> Future[libsvm.Fit]:
+def _rows_ahead(working_set: WorkingSet, width: int) -> Indices:
+    """The likeliest support vectors, with as many new rows as take about as long as LIBSVM.
+
+    It spends about the time of one kernel value on each entry of its matrix.
+    """
+    new = max(_FEWEST_ROWS_AHEAD, len(working_set.members) ** 2 // width)
+    return working_set.likely_support[: np.count_nonzero(working_set.coefficients) + new]
+
+
+def _start(store: RowStore, working_set: WorkingSet, out: Floats | None) -> Future[libsvm.Fit]:
     members = working_set.members
     return libsvm.start(
-        store.gram(members),
+        store.gram(members, out),
         working_set.targets[members],
         working_set.upper_bounds[members],
         working_set.epsilon,

@@ -14,8 +14,8 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.learning.machines import Items, each_example
+from svmtk_bridge.learning.memory import DEFAULT_MEMORY_GB
 from svmtk_bridge.learning.problem import Floats
-from svmtk_bridge.learning.rows import DEFAULT_MEMORY_GB
 from svmtk_bridge.learning.solvers import Solver, fit_machines
 
 

@@ -45,7 +45,7 @@ def export(model: Model, folder: StrPath) -> dict[str, Path]:
         used = np.flatnonzero(model.coefficients[:, column])
         machine = svmlight.HostModel(
             model.kernel.spec,
-            [model.support[i] for i in used],
+            [model.support[i] for i in used.tolist()],
             model.coefficients[used, column],
             float(model.biases[column]),
         )

@@ -11,7 +11,8 @@ import numpy as np
 
 from svmtk_bridge.learning.problem import Floats
 
-CACHE_BYTES = 32 * 2**20
+# The matrix is given, so LIBSVM's cache saves little, and shrinking has to reorder all of it.
+CACHE_BYTES = 2 * 2**20
 _BYTES_PER_EXAMPLE = 400
 
 Fit = tuple[Floats, float]
@@ -21,6 +22,26 @@ Fit = tuple[Floats, float]
 def bytes_needed(size: int) -> int:
     """The memory of a call on `size` examples, with its kernel matrix in double precision."""
     return 8 * size**2 + _BYTES_PER_EXAMPLE * size + min(CACHE_BYTES, 8 * size**2)
+
+
+class ReusedMatrix:
+    """One place for a problem's matrices in turn, since fresh pages cost as much as filling them.
+
+    Address space is taken well ahead, for at most `limit` examples. Only its used part is memory.
+    """
+
+    def __init__(self, limit: int) -> None:
+        self.largest = 0
+        """The most examples that it has served, for which it still holds the memory."""
+        self._limit = limit
+        self._values = np.empty(0)
+
+    def of_size(self, size: int) -> Floats:
+        """A square matrix, which overwrites the previous one."""
+        if len(self._values) < size**2:
+            self._values = np.empty(min(4 * size, self._limit) ** 2)
+        self.largest = max(self.largest, size)
+        return self._values[: size**2].reshape(size, size)
 
 
 def start(

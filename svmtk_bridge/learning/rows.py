@@ -1,21 +1,25 @@
 """Kernel rows in single precision, kept within a memory budget and shared between problems."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.kernels import Prepared
+from svmtk_bridge.learning.memory import DEFAULT_MEMORY_GB, GIGABYTE, INTERPRETER_BYTES
 from svmtk_bridge.learning.problem import Floats, Indices
 
-GIGABYTE = 10**9
-DEFAULT_MEMORY_GB = 4.0
+__all__ = ["DEFAULT_MEMORY_GB", "GIGABYTE", "RowStore", "fits_single_precision"]
 
-_INTERPRETER_BYTES = 200 * 10**6  # Python with NumPy, SciPy and scikit-learn.
 _SLAB_BYTES = 40 * 2**20  # Large enough that the allocator gives a freed slab back to the system.
 _SCRATCH_BYTES = 16 * 2**20
 _LARGEST_VALUE = 1e30
+# NumPy calls on fewer values, or on more threads, mostly wait for the interpreter's lock.
+_SHORTEST_CALL = 4000
+_MOST_NUMPY_THREADS = 4
 
 Rows = NDArray[np.float32]
 
@@ -41,7 +45,7 @@ class RowStore:
         self._columns = prepared.columns()
         self.budget = int(memory_gb * GIGABYTE)
         self.overhead = (
-            _INTERPRETER_BYTES
+            INTERPRETER_BYTES
             + other_bytes
             + prepared.nbytes
             + 2 * self._columns.nbytes
@@ -80,12 +84,21 @@ class RowStore:
         for part in np.split(np.arange(len(slots)), slab_starts) if len(slots) else ():
             self._fill(slots[part], missing[part])
 
-    def gram(self, members: Indices) -> Floats:
-        """The kernel matrix of some examples. Rows that are not held are computed only that far."""
-        gram = np.empty((len(members), len(members)))
+    def gram(self, members: Indices, out: Floats | None = None) -> Floats:
+        """The kernel matrix of some examples. Rows that are not held are computed only that far.
+
+        Their last bits can then differ from those of whole rows, which are summed in another order.
+        """
+        gram = np.empty((len(members), len(members))) if out is None else out
         slots = self._slots[members]
-        for position in np.flatnonzero(slots >= 0).tolist():
-            gram[position] = self._row(slots[position]).take(members)
+
+        def gather(positions: Indices) -> None:
+            for position, slot in zip(positions.tolist(), slots[positions].tolist(), strict=True):
+                gram[position] = self._row(slot).take(members)
+
+        threads = self._numpy_threads(len(members))
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(gather, np.array_split(np.flatnonzero(slots >= 0), threads)))
         missing = np.flatnonzero(slots < 0)
         if len(missing):
             columns = self._prepared.take(members).columns()
@@ -100,21 +113,21 @@ class RowStore:
         Terms are added in double precision and in the order of i, so that the sums depend neither
         on which rows are held nor on a BLAS library's threads.
         """
-        term = np.empty(len(self))
         table = np.column_stack(weights)
-        for index, row in self._stream(np.flatnonzero(table.any(axis=1))):
-            for weight, total in zip(table[index].tolist(), sums, strict=True):
-                if weight:
-                    term[:] = row
-                    term *= weight
-                    total += term
+        threads = self._numpy_threads(len(self) // 5)
+        edges = np.linspace(0, len(self), threads + 1, dtype=int).tolist()
+        with ThreadPoolExecutor(threads) as pool:
+            for block in _blocks(np.flatnonzero(table.any(axis=1)), len(self)):
+                add = partial(_add, self._rows(block), table[block].tolist(), sums)
+                list(pool.map(add, map(slice, edges, edges[1:])))
 
-    def _stream(self, indices: Indices) -> Iterator[tuple[int, Rows]]:
-        for block in _blocks(indices, len(self)):
-            slots = self._slots[block]
-            computed = iter(self._compute(block[slots < 0]) if slots.min() < 0 else ())
-            for index, slot in zip(block.tolist(), slots.tolist(), strict=True):
-                yield index, self._row(slot) if slot >= 0 else next(computed)
+    def _numpy_threads(self, values: int) -> int:
+        return min(self._prepared.threads, _MOST_NUMPY_THREADS, values // _SHORTEST_CALL + 1)
+
+    def _rows(self, indices: Indices) -> list[Rows]:
+        slots = self._slots[indices]
+        computed = iter(self._compute(indices[slots < 0]) if slots.min() < 0 else ())
+        return [self._row(slot) if slot >= 0 else next(computed) for slot in slots.tolist()]
 
     def _row(self, slot: int) -> Rows:
         row: Rows = self._slabs[slot // self._slab_rows][slot % self._slab_rows]
@@ -143,6 +156,17 @@ class RowStore:
         owners = self._owners[slots]
         self._slots[owners[owners >= 0]] = -1
         self._owners[slots] = -1
+
+
+def _add(rows: list[Rows], table: list[list[float]], sums: list[Floats], part: slice) -> None:
+    totals = [total[part] for total in sums]
+    term = np.empty_like(totals[0])
+    for row, weights in zip(rows, table, strict=True):
+        for weight, total in zip(weights, totals, strict=True):
+            if weight:
+                term[:] = row[part]
+                term *= weight
+                total += term
 
 
 def _rows_in(size: int, width: int) -> int:

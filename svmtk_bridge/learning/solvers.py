@@ -1,5 +1,6 @@
 """Several SVMs on the same examples, by either solver."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, get_args
@@ -12,11 +13,10 @@ from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.learning.embedded import Problem, RowStore, solve_all
 from svmtk_bridge.learning.machines import Machines
+from svmtk_bridge.learning.memory import bytes_of, left_for_host
 from svmtk_bridge.learning.problem import Floats
 
 Solver = Literal["libsvm", "svmlight"]
-
-_BYTES_PER_EXAMPLE = 700  # The Python objects, without their text.
 
 
 def fit_machines(
@@ -47,7 +47,7 @@ def fit_machines(
     prepared = kernel.prepare(examples)
     _require_substance(kernel, examples, prepared)
     if solver == "libsvm":
-        store = RowStore(prepared, memory, other_bytes=_bytes_of(examples))
+        store = RowStore(prepared, memory, other_bytes=bytes_of(examples))
         problems = [
             Problem(y, c * costs * np.where(y > 0, cost_factor, 1), epsilon=epsilon)
             for y in targets
@@ -58,8 +58,7 @@ def fit_machines(
     else:
         from svmtk_bridge import svmlight
 
-        del prepared
-        used = np.flatnonzero(costs)
+        used = np.flatnonzero(costs).tolist()
         coefficients, biases = np.zeros((len(examples), len(targets))), np.zeros(len(targets))
         for k, y in enumerate(targets):
             progress.report("Training with SVM-light", k, len(targets))
@@ -70,10 +69,10 @@ def fit_machines(
                 cost_factor=cost_factor,
                 epsilon=epsilon,
                 threads=threads,
-                memory_gb=memory,
+                memory_gb=left_for_host(memory, examples, prepared),
             )
             coefficients[used, k], biases[k] = solved.coefficients, solved.bias
-    support = np.flatnonzero(coefficients.any(axis=1))
+    support = np.flatnonzero(coefficients.any(axis=1)).tolist()
     return Machines(kernel, [examples[i] for i in support], coefficients[support], biases)
 
 
@@ -86,20 +85,22 @@ def _costs(examples: Sequence[Example]) -> Floats:
     return np.array([1.0 if example.cost is None else example.cost for example in examples])
 
 
-def _bytes_of(examples: Sequence[Example]) -> int:
-    texts = (text for each in examples for text in (*each.trees, *each.vectors, each.comment))
-    return _BYTES_PER_EXAMPLE * len(examples) + sum(map(str.__sizeof__, texts))
-
-
 def _require_substance(kernel: Kernel, examples: Sequence[Example], prepared: Prepared) -> None:
     """Refuse a kernel that cannot see these examples, rather than learn a constant."""
-    if kernel.uses_trees and not any(example.trees for example in examples):
+    has_trees = any(tree.strip() for example in examples for tree in example.trees)
+    has_features = any(vector.strip() for example in examples for vector in example.vectors)
+    if kernel.uses_trees and not has_trees:
         raise InputError(
             f"the kernel {kernel.spec} compares trees, and no example has one; "
             f"choose a vector kernel, such as linear"
         )
+    featureless = f"the kernel {kernel.spec} compares features, and no example has any"
+    if not kernel.uses_trees and not has_features:
+        raise InputError(f"{featureless}; choose a tree kernel, such as ptk")
     if not prepared.diagonal().any():
         raise InputError(
             f"the kernel {kernel.spec} is 0 on every example; "
             f"choose one for the trees or vectors that the examples have"
         )
+    if kernel.uses_vectors and not has_features:
+        warnings.warn(f"{featureless}, so only the trees count", stacklevel=4)

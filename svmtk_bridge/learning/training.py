@@ -11,8 +11,8 @@ from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.learning.checksum import ExampleChecksum
 from svmtk_bridge.learning.classes import Classes, find_classes
 from svmtk_bridge.learning.machines import each_example
+from svmtk_bridge.learning.memory import DEFAULT_MEMORY_GB
 from svmtk_bridge.learning.model import Model
-from svmtk_bridge.learning.rows import DEFAULT_MEMORY_GB
 from svmtk_bridge.learning.solvers import Solver, fit_machines
 
 

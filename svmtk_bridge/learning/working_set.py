@@ -47,7 +47,7 @@ class WorkingSet:
         """What "near the margin" and "loose" are measured in."""
         self.members = self._ordered(self._first_members(problem.seed))
         self.likely_support = self.members
-        """The members whose whole rows will probably be needed."""
+        """The members whose whole rows will probably be needed, the likeliest first."""
         self._choose_tolerance(final=len(self.members) == self._training.sum())
 
     def solution(self) -> Solution:

@@ -93,7 +93,7 @@ def learn(
 def _cache_mb(variables: int, memory_gb: float) -> int:
     """The host's cache: the budget less the examples, but no more than the whole matrix."""
     row_mb = 4 * variables / 2**20
-    spare = memory_gb * 1024 - _PLUGIN_CACHE_MB - variables * _KB_PER_EXAMPLE / 1024
+    spare = memory_gb * 1e9 / 2**20 - _PLUGIN_CACHE_MB - variables * _KB_PER_EXAMPLE / 1024
     rows = min(max(spare / row_mb, _FEWEST_CACHED_ROWS), variables)
     return max(math.ceil(rows * row_mb), _SMALLEST_CACHE_MB)
 

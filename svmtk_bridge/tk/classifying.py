@@ -12,7 +12,7 @@ from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.learning.machines import Machines
 from svmtk_bridge.tk.model_file import read_model
-from svmtk_bridge.tk.summary import accuracy_lines
+from svmtk_bridge.tk.summary import Outcomes, accuracy_lines
 
 
 def classify(
@@ -34,14 +34,15 @@ def classify(
     started = time.process_time()
     kernel = model.flags.kernel(threads)
     machine = Machines(kernel, found.support, found.coefficients[:, None], np.array([found.bias]))
-    targets: list[float] = []
-    decisions: list[float] = []
+    outcomes = Outcomes()
+    all_labelled = True
     anything_read = False
     with write_text(prediction_file) as stream:
         examples = map(model.flags.as_seen, stream_examples(example_file, Notes(), encoding))
         for chunk, values in machine.chunks(examples):
-            targets += [example.target for example in chunk]
-            decisions += values[:, 0].tolist()
+            targets = np.array([example.target for example in chunk])
+            outcomes.add(targets, values[:, 0])
+            all_labelled = all_labelled and bool((np.abs(targets) == 1).all())
             anything_read = anything_read or any(_has_input(kernel, example) for example in chunk)
             stream.writelines(_prediction_line(value, plain=plain) for value in values[:, 0])
     if not anything_read:
@@ -49,7 +50,7 @@ def classify(
     if timed:
         say("Classifying test examples..done\n")
         say(f"Runtime (without IO) in cpu-seconds: {time.process_time() - started:.2f}\n")
-    for line in accuracy_lines(np.array(targets), np.array(decisions)):
+    for line in accuracy_lines(outcomes) if all_labelled else ():
         say(f"{line}\n")
 
 

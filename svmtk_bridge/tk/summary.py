@@ -23,6 +23,41 @@ class Lengths:
     """The distances from the example without features."""
 
 
+@dataclass
+class Outcomes:
+    """Running counts of two-class decisions. The ratios are percentages."""
+
+    total: int = 0
+    correct: int = 0
+    hits: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    def add(self, targets: Floats, decisions: Floats) -> None:
+        gold, predicted = targets > 0, decisions > 0
+        self.total += len(gold)
+        self.correct += int((gold == predicted).sum())
+        self.hits += int((gold & predicted).sum())
+        self.predicted += int(predicted.sum())
+        self.gold += int(gold.sum())
+
+    @property
+    def accuracy(self) -> float:
+        return _percent(self.correct, self.total)
+
+    @property
+    def precision(self) -> float:
+        return _percent(self.hits, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        return _percent(self.hits, self.gold)
+
+    @property
+    def f1(self) -> float:
+        return _percent(2 * self.hits, self.predicted + self.gold)
+
+
 def training_lines(
     problem: Problem,
     solution: Solution,
@@ -59,7 +94,8 @@ def training_lines(
 
 
 def _xi_alpha_lines(targets: Floats, flips: Floats, rho: float) -> Iterator[str]:
-    outcomes = _Outcomes.count(targets, targets * flips)
+    outcomes = Outcomes()
+    outcomes.add(targets, targets * flips)
     settings = f"(rho={rho:.2f},depth=0)"
     yield "Computing XiAlpha-estimates...done"
     yield f"XiAlpha-estimate of the error: error<={100 - outcomes.accuracy:.2f}% {settings}"
@@ -67,41 +103,14 @@ def _xi_alpha_lines(targets: Floats, flips: Floats, rho: float) -> Iterator[str]
     yield f"XiAlpha-estimate of the precision: precision=>{outcomes.precision:.2f}% {settings}"
 
 
-def accuracy_lines(targets: Floats, decisions: Floats) -> Iterator[str]:
-    """Accuracy, precision, recall and F1, if all targets are +1 or -1."""
-    if not (np.abs(targets) == 1).all():
-        return
-    outcomes = _Outcomes.count(targets, decisions)
+def accuracy_lines(outcomes: Outcomes) -> Iterator[str]:
+    """Accuracy, precision, recall and F1."""
     yield (
         f"Accuracy on test set: {outcomes.accuracy:.2f}% ({outcomes.correct} correct, "
         f"{outcomes.total - outcomes.correct} incorrect, {outcomes.total} total)"
     )
     yield f"Precision/recall on test set: {outcomes.precision:.2f}%/{outcomes.recall:.2f}%"
     yield f"F1-measure on test set: {outcomes.f1:.2f}%"
-
-
-@dataclass(frozen=True)
-class _Outcomes:
-    total: int
-    correct: int
-    accuracy: float
-    precision: float
-    recall: float
-    f1: float
-
-    @classmethod
-    def count(cls, targets: Floats, decisions: Floats) -> "_Outcomes":
-        gold, predicted = targets > 0, decisions > 0
-        hits = int((gold & predicted).sum())
-        correct = int((gold == predicted).sum())
-        return cls(
-            total=len(gold),
-            correct=correct,
-            accuracy=_percent(correct, len(gold)),
-            precision=_percent(hits, int(predicted.sum())),
-            recall=_percent(hits, int(gold.sum())),
-            f1=_percent(2 * hits, int(predicted.sum() + gold.sum())),
-        )
 
 
 def _percent(part: int, whole: int) -> float:

@@ -15,6 +15,7 @@ from svmtk_bridge.examples import Example, read_examples
 from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.learning import embedded
+from svmtk_bridge.learning.memory import bytes_of, left_for_host
 from svmtk_bridge.learning.problem import Floats, Problem
 from svmtk_bridge.svmlight import HostSolution
 from svmtk_bridge.svmlight.model_layout import Expansion, highest_index
@@ -78,7 +79,7 @@ def learn(
         alpha_stream = outputs.enter_context(write_text(flags.alphas)) if flags.alphas else None
         label_stream = outputs.enter_context(write_text(flags.transduced)) if transductive else None
         if host_need:
-            solution = _on_host(examples, kernel_flags, lengths, flags, say)
+            solution = _on_host(examples, prepared, kernel_flags, lengths, flags, say)
         else:
             solution = _on_embedded_solver(examples, targets, prepared, lengths, flags, say)
         model = TkModel(kernel_flags, Expansion(examples, solution.coefficients, solution.bias))
@@ -183,7 +184,7 @@ def _on_embedded_solver(
     bounds = _regularization(flags, lengths, say) * costs
     bounds *= np.where(targets > 0, flags.cost_factor, 1)
     problem = Problem(targets, bounds, epsilon=flags.tube)
-    store = embedded.RowStore(prepared, flags.memory_gb)
+    store = embedded.RowStore(prepared, flags.memory_gb, other_bytes=bytes_of(examples))
     (solution,) = embedded.solve_all(
         store, [problem], tolerance=flags.tolerance, threads=flags.threads
     )
@@ -199,6 +200,7 @@ def _on_embedded_solver(
 
 def _on_host(
     examples: Sequence[Example],
+    prepared: Prepared,
     kernel: KernelFlags,
     lengths: Lengths,
     flags: LearningFlags,
@@ -227,7 +229,7 @@ def _on_host(
         cost_factor=flags.cost_factor,
         epsilon=flags.tube,
         threads=flags.threads,
-        memory_gb=flags.memory_gb,
+        memory_gb=left_for_host(flags.memory_gb, examples, prepared),
         options=[*(str(part) for pair in options.items() for part in pair), *flags.host_options],
         listener=say,
     )

@@ -67,3 +67,10 @@ main(["train", "x.dat", "m", "-k", "linear:n=0", "-c", "1e12"])
             process.kill()
     assert (tmp_path / "m").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_vector_kernel_without_features_is_pointed_out(run, tmp_path):
+    write_examples(tmp_path / "x.dat", [replace(e, vectors=()) for e in make_examples(10)])
+    files = tmp_path / "x.dat", tmp_path / "m"
+    assert "Note: the kernel ptk+linear" in run("train", *files, "-k", "ptk+linear").stderr
+    assert "Note" not in run("train", *files, "-k", "ptk").stderr

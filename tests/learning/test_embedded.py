@@ -8,7 +8,7 @@ import pytest
 from sklearn.svm import SVC, SVR
 
 from svmtk_bridge import Example, InputError, Kernel
-from svmtk_bridge.learning import libsvm
+from svmtk_bridge.learning import embedded, libsvm
 from svmtk_bridge.learning.embedded import Problem, RowStore, solve, solve_all
 from tests.learning.samples import make_examples
 
@@ -91,13 +91,15 @@ def test_folds_share_rows_and_get_values_for_held_out_examples(prepared, gram, p
     assert store.values_computed <= SIZE**2
 
 
-def test_threads_change_nothing(examples, problems):
-    def run(threads, problems):
-        store = RowStore(Kernel(SPEC, threads=threads).prepare(examples))
-        return solve_all(store, problems, threads=threads)
-
-    assert_identical(run(1, problems), run(3, problems))
-    assert_identical(run(1, problems[:1]), run(3, problems[:1]))
+@pytest.mark.parametrize("count", [1, 3])
+def test_threads_change_nothing(examples, gram, problems, count, monkeypatch):
+    monkeypatch.setattr(embedded, "_SHORT_ROW", -(SIZE**2))
+    monkeypatch.setattr(embedded, "_FEWEST_ROWS_AHEAD", 1)
+    stores = {threads: RowStore(Kernel(SPEC, threads).prepare(examples)) for threads in (1, 3)}
+    one, three = (solve_all(stores[n], problems[:count], threads=n) for n in stores)
+    assert_identical(one, three)
+    assert_optimal(gram, problems[0], one[0])
+    assert stores[1].values_computed == stores[3].values_computed
 
 
 def test_two_fits_in_two_threads_agree(prepared, problems):

@@ -59,10 +59,10 @@ def test_pipelines_searches_clones_and_pickles():
     X, y = trees_and_labels(90, ("a", "b", "c"))
     pipeline = make_pipeline(FunctionTransformer(lambda X: [t.lower() for t in X]), TreeKernelSVC())
     assert cross_val_score(pipeline, X, y, cv=3).min() > 0.8
-    grid = {"kernel": ["ptk:l=0.01,m=0.01", "sst:l=0.4"], "C": [1e-4, 10]}
+    grid = {"kernel": ["0*sst+1", "sst:l=0.4"], "C": [1, 10]}
     search = GridSearchCV(TreeKernelSVC(), grid, cv=3, error_score="raise").fit(X, y)
     assert search.best_score_ > 0.85
-    assert len(set(search.cv_results_["mean_test_score"])) > 1
+    assert search.best_params_["kernel"] == "sst:l=0.4"
     best = search.best_estimator_
     for other in pickle.loads(pickle.dumps(best)), clone(best).fit(X, y):
         np.testing.assert_array_equal(other.decision_function(X), best.decision_function(X))

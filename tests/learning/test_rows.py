@@ -23,3 +23,20 @@ def test_any_history_of_holding_and_evicting_gives_the_kernel(monkeypatch):
         sums = np.ones((2, size))
         store.add_rows(list(weights), list(sums))
         np.testing.assert_allclose(sums, 1 + weights @ gram, atol=1e-4)
+
+
+def test_threads_change_no_digit(monkeypatch):
+    size = 300
+    monkeypatch.setattr(rows, "_SHORTEST_CALL", 10)
+    monkeypatch.setattr(rows, "_SCRATCH_BYTES", 4 * size * 9)
+    examples, members = make_examples(size), np.arange(0, size, 3)
+    weights = np.random.default_rng(0).normal(size=size)
+    results = []
+    for threads in 1, 3:
+        store = rows.RowStore(Kernel("ptk+linear", threads).prepare(examples))
+        store.leave_free(0)
+        store.hold(members[::2])
+        sums = np.zeros(size)
+        store.add_rows([weights], [sums])
+        results.append((store.gram(members), sums))
+    np.testing.assert_equal(*results)

@@ -125,7 +125,14 @@ TWO = labelled((1, ""), (-1, ""))
         (labelled((1, "class=a"), (1, ""), (-1, "")), {}, "x.dat:2: this example has no class"),
         ([TWO[0], replace(TWO[1], cost=-1)], {}, "x.dat:2: the cost is -1"),
         ([TWO[0], replace(TWO[1], trees=("(a",))], {}, "x.dat:2"),
-        (TWO, {"kernel": "linear"}, "0 on every example"),
+        (TWO, {"kernel": "linear"}, "compares features"),
+        ([replace(e, vectors=("",)) for e in TWO], {"kernel": "poly"}, "compares features"),
+        (TWO, {"kernel": "ptk@1"}, "0 on every example"),
+        (
+            [replace(e, trees=("",), vectors=("1:1",)) for e in TWO],
+            {"kernel": "ptk+linear"},
+            "trees",
+        ),
         (
             [replace(e, trees=(), vectors=("1:1",)) for e in TWO],
             {"kernel": "ptk"},
