@@ -20,7 +20,7 @@ def command(
     examples: Path, other: Path | None, spec: str, output: Path, threads: int | None, encoding: str
 ) -> None:
     """Write the kernel matrix of EXAMPLES (rows) against OTHER, or against themselves."""
-    import numpy as np
+    from numpy.lib import format as npy
 
     from svmtk_bridge.examples import read_examples
     from svmtk_bridge.files import replacing
@@ -32,4 +32,6 @@ def command(
         rows = read_examples(examples, encoding)
         matrix = kernel.gram(rows, read_examples(other, encoding) if other else None)
         with scratch.open("wb") as stream:
-            np.save(stream, matrix)
+            # np.save overlooks a disk that fills during its last block.
+            npy.write_array_header_1_0(stream, npy.header_data_from_array_1_0(matrix))
+            stream.write(matrix.data)

@@ -6,6 +6,7 @@ import click
 
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
+from svmtk_bridge.cli.running import running
 from svmtk_bridge.corpora import FORMATS, parse_corpus
 
 
@@ -43,7 +44,7 @@ def command(
     """
     if text_only == bool(model):
         raise click.UsageError("give either --model (such as en_core_web_md) or --text-only")
-    with progress.shown():
+    with running(), progress.shown():
         count = parse_corpus(
             format,
             inputs,

@@ -91,6 +91,9 @@ def summarise(documents: Sequence[Document], recipe: Recipe) -> Summary:
         summary.misses.update(miss.reason for miss in found.misses)
         summary.left_out += found.left_out
         summary.remarks += Counter(document.remarks)
+        for sentence in document.sentences:
+            if sum(token.head is None for token in sentence.tokens) > 1:
+                summary.remarks["sentences with several roots, joined under one"] += 1
     for name in recipe.decorate or ():
         tokens = (t for each in documents for sentence in each.sentences for t in sentence.tokens)
         key = name.removeprefix(MISC)

@@ -65,6 +65,11 @@ def _pass_rank(file: Path) -> int:
     return _PASSES.index(folder) if folder in _PASSES else len(_PASSES)
 
 
+def _has_later_pass(file: Path) -> bool:
+    later = _PASSES[: _pass_rank(file) % len(_PASSES)]
+    return any((file.absolute().parent.parent / name).is_dir() for name in later)
+
+
 def read_ace(path: Path, name: str, encoding: str, skip_bad: bool) -> Iterator[Standoff]:
     root, content = read_xml(path, encoding)
     if root.tag != "source_file":
@@ -80,6 +85,8 @@ def read_ace(path: Path, name: str, encoding: str, skip_bad: bool) -> Iterator[S
         [quote for _, _, quotes in mentions for quote in quotes],
     )
     annotations = Annotations(source.name, skip_bad)
+    if _has_later_pass(path):
+        annotations.remarks["documents of an annotation pass that is not the last"] = 1
     for entity, mention, quotes in mentions:
         span = _span(entity, mention, quotes, content)
         if misfit := next((quote for quote in quotes if not quote.fits(reading.text)), None):

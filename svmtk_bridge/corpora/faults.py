@@ -7,6 +7,9 @@ from svmtk_bridge.corpora.document import Relation, Unplaced
 from svmtk_bridge.corpora.standoff import Span, Standoff
 from svmtk_bridge.errors import InputError
 
+SKIPPED = "documents skipped"
+"""How the remark on such a document begins. Its reason follows in brackets."""
+
 
 def unplaced_relation(
     relation: Relation, reason: str, mention_types: tuple[str, ...] = ()

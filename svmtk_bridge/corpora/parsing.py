@@ -1,5 +1,6 @@
 """From plain text or a corpus to the CoNLL-U file that `read_corpus` takes as its parses."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.corpora.conllu import Block, read_blocks
 from svmtk_bridge.corpora.conllu_writing import format_reparsed, format_sentence
 from svmtk_bridge.corpora.document import Sentence
+from svmtk_bridge.corpora.faults import SKIPPED
 from svmtk_bridge.corpora.formats import FORMATS, format_named
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES, Selection, bare_name, find_files
 from svmtk_bridge.corpora.passages import Passage, passage_of_words, passages_of, read_passages
@@ -86,6 +88,8 @@ def _corpus_passages(
 ) -> Iterator[tuple[Passage, _Origin]]:
     row = format_named(format)
     for standoff in read_standoffs(row, inputs, selection, encoding, skip_bad):
+        if skipped := next((r for r in standoff.remarks if r.startswith(SKIPPED)), None):
+            _warn(skipped)
         # A relation's mentions are given at test time too. Events are not, so they split nothing.
         for passage in passages_of(standoff, split_tokens=row.task == "relations"):
             yield passage, _Origin(standoff.name, standoff.is_record)
@@ -94,7 +98,7 @@ def _corpus_passages(
 def _treebank_passages(
     inputs: Sequence[StrPath], selection: Selection, encoding: str, skip_bad: bool
 ) -> Iterator[tuple[Passage, _Origin]]:
-    on_problem = (lambda message: None) if skip_bad else None
+    on_problem = (lambda fault: _warn(f"sentence skipped ({fault})")) if skip_bad else None
     for file in find_files(inputs, CONLLU_SUFFIXES):
         blocks = read_blocks(file, encoding, on_problem=on_problem, parsed=False)
         for name, members in group_documents(file, blocks):
@@ -104,6 +108,10 @@ def _treebank_passages(
                     spaces = [token.misc.get("SpaceAfter") != "No" for token in tokens]
                     passage = passage_of_words([token.form for token in tokens], spaces)
                     yield passage, _Origin(name, block=block)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2)
 
 
 def _parsed(passages: Sequence[tuple[Passage, _Origin]], parser: SpacyParser) -> Iterator[str]:

@@ -9,7 +9,7 @@ from itertools import groupby
 from svmtk_bridge.corpora.alignment import Located, locate, skeleton, without_escapes
 from svmtk_bridge.corpora.conllu import Block
 from svmtk_bridge.corpora.document import Document, Mention, Unplaced
-from svmtk_bridge.corpora.faults import unplaced_relation
+from svmtk_bridge.corpora.faults import SKIPPED, unplaced_relation
 from svmtk_bridge.corpora.standoff import Range, Span, Standoff
 from svmtk_bridge.corpora.treebank import sentences_of
 
@@ -50,7 +50,7 @@ def place(standoff: Standoff, blocks: Sequence[Block], task: str) -> Document:
 def without_parse(standoff: Standoff, reason: str, task: str) -> Document:
     """A document that has no sentences, but whose gold annotations still count."""
     reasons = {span.id: reason for span in standoff.spans}
-    remarks = {**standoff.remarks, f"documents skipped ({reason})": 1}
+    remarks = {**standoff.remarks, f"{SKIPPED} ({reason})": 1}
     return Document(standoff.name, (), (), tuple(_unplaced(standoff, reasons, task)), remarks)
 
 

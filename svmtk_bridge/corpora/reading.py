@@ -8,6 +8,7 @@ from pathlib import Path
 
 from svmtk_bridge import progress
 from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.corpora.faults import SKIPPED
 from svmtk_bridge.corpora.formats import Format, format_named
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES, Selection, bare_name, find_files
 from svmtk_bridge.corpora.parses import Parses
@@ -97,7 +98,7 @@ def _read_file(row: Format, file: Path, encoding: str, skip_bad: bool) -> list[S
         # A file of records that fails half way would lose an unknown number of them.
         if row.has_records or not skip_bad:
             raise
-        return [Standoff(name, str(file), "", remarks={f"documents skipped ({error})": 1})]
+        return [Standoff(name, str(file), "", remarks={f"{SKIPPED} ({error})": 1})]
     if not standoffs:
         raise nothing_in([file])
     return standoffs

@@ -155,6 +155,14 @@ def test_each_document_of_the_2005_layout_is_read_once(formats, tmp_path, write,
     assert triples(document) == RELATIONS
 
 
+def test_a_document_that_the_last_pass_lacks_is_pointed_out(formats, tmp_path):
+    shutil.copytree(formats / "ace", tmp_path / "fp1")
+    assert not read_corpus("ace", [tmp_path], parses=[tmp_path])[0].remarks
+    (tmp_path / "timex2norm").mkdir()
+    (document,) = read_corpus("ace", [tmp_path], parses=[tmp_path])
+    assert document.remarks == {"documents of an annotation pass that is not the last": 1}
+
+
 def test_either_file_of_a_pair_may_be_named(formats, triples):
     inputs = [formats / "ace/sample.sgm", formats / "ace/sample.apf.xml"]
     (document,) = read_corpus("ace", inputs, parses=[formats / "ace"])

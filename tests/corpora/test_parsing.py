@@ -144,6 +144,20 @@ def test_without_spacy(run, write, output, monkeypatch):
     assert output.read_text() == "Hello\n\n"
 
 
+@pytest.mark.parametrize(
+    ("format", "good", "bad"),
+    [
+        ("timeml", "<TimeML>Rain</TimeML>", "<TimeML>AT&T"),
+        ("conllu", "1\tRain" + "\t_" * 8, "1\tSnow"),
+    ],
+)
+def test_what_is_skipped_is_named(run, write, output, format, good, bad):
+    files = write("good", good), write("bad", bad)
+    result = run("parse", "--from", format, *files, "--text-only", "--skip-bad", "-o", output)
+    assert f"skipped ({files[1]}:1: " in result.stderr
+    assert output.read_text() == "Rain\n\n"
+
+
 def test_mistaken_options(run, formats, write, output):
     text, tml = write("a.txt", "Hello"), formats / "timeml/sample/tml/bank.tml"
     assert "--text-only" in run("parse", text, "-o", output, status=2).output

@@ -101,6 +101,19 @@ def test_records_find_parses_that_are_numbered_and_split_otherwise(write, flat, 
     assert [triples(d) for d in documents] == [[("Other", "A", "b")], [("Other", "Go", "c")]]
 
 
+def test_long_records_find_split_parses_in_any_order(write, flat, triples):
+    start = "One long opening for them all ."
+    names = ["Ann", "Bob", "Cy"]
+    records = [
+        f'{n}\t"{start} <e1>{name}</e1> <e2>ran</e2>"\nOther' for n, name in enumerate(names)
+    ]
+    parses = flat(*(part for name in reversed(names) for part in (start, f"{name} ran")))
+    found = read_corpus(
+        "semeval", [write("a.txt", "\n".join(records))], parses=[write("p", parses)]
+    )
+    assert [triples(each) for each in found] == [[("Other", name, "ran")] for name in names]
+
+
 def test_a_document_without_a_parse(corpus, write, flat):
     parses = [write("a.1.conllu", flat("It rains ."))]
     with pytest.raises(InputError, match=r"a\.2\.tml: no parse has the name or the text of a\.2"):
