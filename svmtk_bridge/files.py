@@ -40,12 +40,15 @@ def read_text(path: StrPath, encoding: str | None = None, *, keep_line_ends: boo
     return text.removeprefix(_BYTE_ORDER_MARK)
 
 
-def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: StrPath, encoding: str | None = None, *, keep_line_ends: bool = False
+) -> Iterator[tuple[int, str]]:
     """Stream (number, line) without line ends, or the byte-order marks that `cat` carries along."""
     with _decoding(path, encoding, None) as stream:
         number = 0
         while line := stream.readline(MAX_LINE_LENGTH + 1):
             number += 1
+            end = line[-1] if keep_line_ends and line[-1] == "\n" else ""
             line = line.removesuffix("\n")
             _require_text(line, path, number, encoding)
             if len(line) > MAX_LINE_LENGTH:
@@ -53,7 +56,7 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int
                     f"{path}:{number}: the line is longer than the limit of "
                     f"{MAX_LINE_LENGTH:,} characters"
                 )
-            yield number, line.lstrip(_BYTE_ORDER_MARK)
+            yield number, line.lstrip(_BYTE_ORDER_MARK) + end
 
 
 @contextmanager

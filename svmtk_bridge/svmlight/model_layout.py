@@ -37,13 +37,16 @@ class ModelReader:
         self.path = path
         self.place = str(path)
         self.comment = ""
-        self._lines = (entry for entry in read_lines(path, encoding) if entry[1].strip())
+        self._has_line_end = True
+        lines = read_lines(path, encoding, keep_line_ends=True)
+        self._lines = (entry for entry in lines if entry[1].strip())
 
     def _next(self, what: str) -> str:
         number, line = next(self._lines, (0, ""))
         if not number:
             raise InputError(f"{self.place}: the model is cut short; {what} should follow")
         self.place = f"{self.path}:{number}"
+        self._has_line_end = line.endswith("\n")
         return line.strip()
 
     def version(self) -> str:
@@ -89,6 +92,11 @@ class ModelReader:
         count = self.integer("the number of support vectors plus 1") - 1
         bias = self.real("the threshold b")
         lines = read_each(lambda line: parse(line, self.place), self._support_lines(count))
+        if not self._has_line_end:  # The only sign: most beginnings of a line are valid lines.
+            raise InputError(
+                f"{self.place}: the last line has no line end, so the model may be cut short; "
+                f"copy it again, or add the line end if the model is whole"
+            )
         return Expansion(
             [replace(line, target=math.copysign(1, line.target)) for line in lines],
             np.array([line.target for line in lines], dtype=np.float64),

@@ -125,3 +125,12 @@ def test_damage_is_refused(sample, tmp_path, old, new, message):
     (tmp_path / "model").write_text((sample / "sst.model").read_text().replace(old, new))
     with pytest.raises(InputError, match=f"model{message}"):
         read_model(tmp_path / "model")
+
+
+def test_no_beginning_of_a_model_is_taken_for_a_model(tmp_path):
+    write_model(tmp_path / "whole", some_model("ptk+linear"))
+    text = (tmp_path / "whole").read_bytes()
+    for length in range(len(text) - 300, len(text)):
+        (tmp_path / "model").write_bytes(text[:length])
+        with pytest.raises(InputError, match=r"model:\d+: "):
+            read_model(tmp_path / "model")

@@ -113,5 +113,11 @@ def test_a_late_bad_line_keeps_the_old_predictions(sample, classify):
     assert Path("out").read_text() == "old"
 
 
+def test_a_model_cut_inside_its_last_line_is_refused(learn, classify):
+    learn("-t 5 -C + train")
+    Path("cut").write_text(Path("svm_model").read_text().rpartition("|ET|")[0] + "|ET|")
+    assert "cut short" in classify("test cut", status=1).stderr
+
+
 def test_swapped_arguments_are_named(sample, classify):
     assert "model second" in classify("", sample / "sst-1.5.model", "test", status=1).stderr
