@@ -9,11 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from svmtk_bridge.errors import InputError as InputError
+    from svmtk_bridge.evaluation import evaluate as evaluate
     from svmtk_bridge.examples import Example as Example
     from svmtk_bridge.examples import ExampleFile as ExampleFile
     from svmtk_bridge.examples import read_examples as read_examples
     from svmtk_bridge.examples import write_examples as write_examples
     from svmtk_bridge.kernels import Kernel as Kernel
+    from svmtk_bridge.learning import Model as Model
+    from svmtk_bridge.learning import train as train
+    from svmtk_bridge.learning.estimators import TreeKernelSVC as TreeKernelSVC
+    from svmtk_bridge.learning.estimators import TreeKernelSVR as TreeKernelSVR
 
 __version__ = "0.1.0"
 
@@ -24,6 +29,11 @@ _HOMES = {
     "read_examples": "examples",
     "write_examples": "examples",
     "Kernel": "kernels",
+    "train": "learning",
+    "Model": "learning",
+    "evaluate": "evaluation",
+    "TreeKernelSVC": "learning.estimators",
+    "TreeKernelSVR": "learning.estimators",
 }
 __all__ = list(_HOMES)
 
