@@ -1,7 +1,9 @@
 /* The number of threads changes no bit of a result, and callers' threads may share objects. */
+#define _GNU_SOURCE
 #include <pthread.h>
 #include <string.h>
 
+#include "src/base/parallel.h"
 #include "support/check.h"
 #include "support/samples.h"
 
@@ -86,6 +88,32 @@ static void check_first_failure_wins(void) {
     svmtk_kernel_destroy(kernel);
 }
 
+/* The barrier makes each of two threads take one task. */
+static bool fill_stack(void *barrier, size_t number, svmtk_workspace *workspace,
+                       svmtk_error *error) {
+    (void)number;
+    (void)workspace;
+    (void)error;
+    pthread_barrier_wait(barrier);
+    volatile char frames[SVMTK_MAX_DEPTH * 500];
+    for (size_t i = sizeof frames; i > 0; i--) {
+        frames[i - 1] = 1;
+    }
+    return frames[0];
+}
+
+/* musl gives a thread 128 kB by default, and macOS 512 kB. */
+static void check_stacks_hold_the_deepest_tree(void) {
+    pthread_attr_t small;
+    pthread_barrier_t barrier;
+    svmtk_error error;
+    CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, 128 << 10));
+    CHECK(!pthread_setattr_default_np(&small) && !pthread_barrier_init(&barrier, NULL, 2));
+    CHECK(svmtk_parallel(fill_stack, &barrier, 2, 2, &error));
+    pthread_barrier_destroy(&barrier);
+    pthread_attr_destroy(&small);
+}
+
 int main(void) {
     sample examples = sample_create(1, EXAMPLES);
     static const int thread_counts[] = {2, 3, 64};
@@ -98,6 +126,7 @@ int main(void) {
         check_same_rows("ptk+sst*linear", &examples, isa, 3, 2);
     }
     check_first_failure_wins();
+    check_stacks_hold_the_deepest_tree();
     sample_destroy(&examples);
     return 0;
 }

@@ -4,6 +4,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* Recursion through the deepest tree takes 1 MB, more than some systems give a thread. */
+#define STACK_BYTES (8 << 20)
+
 typedef struct {
     svmtk_task *task;
     void *context;
@@ -54,6 +57,17 @@ static void *work(void *argument) {
     return NULL;
 }
 
+static bool start(pthread_t *thread, queue *tasks) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes)) {
+        return false;
+    }
+    bool ok = !pthread_attr_setstacksize(&attributes, STACK_BYTES) &&
+              !pthread_create(thread, &attributes, work, tasks);
+    pthread_attr_destroy(&attributes);
+    return ok;
+}
+
 bool svmtk_parallel(svmtk_task *task, void *context, size_t count, int threads,
                     svmtk_error *error) {
     queue tasks = {task, context, count, 0, PTHREAD_MUTEX_INITIALIZER, count, error};
@@ -63,8 +77,7 @@ bool svmtk_parallel(svmtk_task *task, void *context, size_t count, int threads,
     /* Threads that cannot be had only cost time: the caller's own does the rest. */
     pthread_t *others = wanted > 1 ? calloc(wanted - 1, sizeof *others) : NULL;
     size_t started = 0;
-    while (others && started + 1 < wanted &&
-           !pthread_create(&others[started], NULL, work, &tasks)) {
+    while (others && started + 1 < wanted && start(&others[started], &tasks)) {
         started++;
     }
     work(&tasks);
