@@ -35,3 +35,5 @@ def command(
             # np.save overlooks a disk that fills during its last block.
             npy.write_array_header_1_0(stream, npy.header_data_from_array_1_0(matrix))
             stream.write(matrix.data)
+    if not matrix.any():
+        click.echo(f"Note: every value is 0. Do the examples have what {spec} reads?", err=True)

@@ -267,3 +267,10 @@ def test_gram_command(run, tmp_path):
         "both arguments" in run("gram", tmp_path / "a.dat", "-k", "dtk", "-o", out, status=1).output
     )
     assert_array_equal(np.load(out), [[1.28125], [0]])
+
+
+def test_gram_command_notes_a_kernel_that_sees_nothing(run, tmp_path):
+    (tmp_path / "flat.dat").write_text("+1 1:1\n")
+    arguments = ("gram", tmp_path / "flat.dat", "-o", tmp_path / "out.npy", "-k")
+    assert "every value is 0" in run(*arguments, "ptk").stderr
+    assert run(*arguments, "linear").stderr == ""
