@@ -43,7 +43,7 @@ def read_text(path: StrPath, encoding: str | None = None, *, keep_line_ends: boo
 def read_lines(
     path: StrPath, encoding: str | None = None, *, keep_line_ends: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Stream (number, line) without line ends, or the byte-order marks that `cat` carries along."""
+    """Stream (number, line), less any byte-order mark that `cat` brought. A kept line end is LF."""
     with _decoding(path, encoding, None) as stream:
         number = 0
         while line := stream.readline(MAX_LINE_LENGTH + 1):

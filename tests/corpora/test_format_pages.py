@@ -1,0 +1,16 @@
+"""The commands on the pages of the formats run as they are written."""
+
+import re
+import shutil
+
+import pytest
+
+
+@pytest.mark.parametrize("name", ["ace", "brat", "conllu", "examples", "json", "semeval", "timeml"])
+def test_the_commands_of_a_formats_page(run, formats, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(shutil.copytree(formats / name, tmp_path / name))
+    page = (formats / name / "README.md").read_text("utf-8")
+    commands = re.findall(r"^    svmtk-bridge (.*)", page, re.MULTILINE)
+    assert commands
+    for command in commands:
+        run(*command.split())
