@@ -182,3 +182,17 @@ def test_plain_text_keeps_its_layout(run, samples, tmp_path, monkeypatch):
         assert "T1\tevent 12 16\tsaid\n" in (tmp_path / "brat/new.ann").read_text("utf-8")
     (labelled,) = Labeller(Model.load(model)).label("The bank said that it fell.", parser)
     assert [found.texts for found in labelled.found] == [("said",), ("fell",)]
+
+
+def test_a_model_with_word_classes(run, formats, parses, tmp_path):
+    (table := tmp_path / "classes.tsv").write_text("said\tspeech\ntold\tspeech\n")
+    corpus = ("--from", "timeml", formats / "timeml/sample/tml/bank.tml", "--parses", parses)
+    examples, model, new = tmp_path / "bank.dat", tmp_path / "model", tmp_path / "new.dat"
+    run("convert", *corpus, "--word-classes", table, "-o", examples)
+    run("train", examples, model)
+    label = ("label", model, parses / "bank.conllu", "-o", new)
+    assert "--word-classes" in run(*label, status=1).output
+    run(*label, "--word-classes", table)
+    why = json.loads(run("explain", new, model, "--where", "text=said", "--json").stdout)
+    assert "word-class=speech" in [feature["name"] for feature in why["features"]]
+    assert ("word-class=speech", "said") in [(node["label"], node["word"]) for node in why["nodes"]]

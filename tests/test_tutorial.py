@@ -1,0 +1,72 @@
+"""The manual's own commands, as a reader would type them."""
+
+import contextlib
+import importlib.util
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("CI") != "true" and not importlib.util.find_spec("en_core_web_md"),
+    reason="needs en_core_web_md",
+)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S)
+
+
+def pattern(shown):
+    """`...` is any lines, and the solver's last digits may differ between processors."""
+    pieces = (re.escape(piece) for piece in re.split(r"^\.\.\.\n", shown, flags=re.M))
+    return re.sub(r"(\d\\\.\d|\d(?=\d+\\ support))\d+", r"\1\\d+", r"(?:.*\n)*".join(pieces))
+
+
+@pytest.fixture(scope="module")
+def session(run, formats, tmp_path_factory):
+    """The tutorial's folder, and each command with the output shown and the output found."""
+    text = "".join(blocks("tutorial.md", "console")).replace("\\\n", "")
+    checkout = tmp_path_factory.mktemp("checkout")
+    (checkout / "formats").symlink_to(formats)
+    steps = []
+    with contextlib.chdir(checkout):
+        for command, shown in re.findall(r"^\$ (.*\n)((?:(?!\$ ).*\n)*)", text, re.M):
+            program, *arguments = shlex.split(command)
+            found = ""
+            if program == "svmtk-bridge":
+                found = run(*arguments).output
+            elif program == "cd":
+                os.chdir(*arguments)
+            else:
+                found = subprocess.check_output(command, shell=True, encoding="utf-8")
+            steps.append((command, shown, found))
+    return checkout / "tutorial", steps
+
+
+def test_the_commands_print_what_the_page_shows(session):
+    _, steps = session
+    assert len(steps) > 15
+    for command, shown, found in steps:
+        assert re.fullmatch(pattern(shown), found), f"$ {command}{found}"
+
+
+def test_the_picture_is_the_one_that_show_draws(session):
+    folder, _ = session
+    assert (folder / "tree.svg").read_text("utf-8") == (DOCS / "tree.svg").read_text("utf-8")
+
+
+def test_the_python_of_the_pages_that_follow_it(session, monkeypatch, tmp_path, capsys):
+    for name in ("events.model", "test.dat", "news.txt"):
+        (tmp_path / name).symlink_to(session[0] / name)
+    monkeypatch.chdir(tmp_path)
+    for code in (*blocks("labelling.md", "python"), *blocks("explaining.md", "python")):
+        exec(code, {})
+    assert "event ('said',)" in capsys.readouterr().out
+    assert "Event=Yes" in (tmp_path / "news.conllu").read_text("utf-8")
+    assert (tmp_path / "errors.html").read_bytes() == (session[0] / "errors.html").read_bytes()
