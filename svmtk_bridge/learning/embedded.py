@@ -8,6 +8,7 @@ rows are kept, so neither changes a result.
 from bisect import bisect_right
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from math import ceil
 
 import numpy as np
 
@@ -25,6 +26,7 @@ __all__ = ["DEFAULT_MEMORY_GB", "Problem", "RowStore", "Solution", "solve", "sol
 
 _BYTES_PER_PROBLEM_AND_EXAMPLE = 64
 _SMALLEST_WORKING_SET = 16
+_TYPICAL_SUPPORT = 5000
 _SHORT_ROW = 4000
 _FEWEST_ROWS_AHEAD = 600
 
@@ -63,7 +65,7 @@ def solve_all(
     limit = bisect_right(range(1, len(store) + 1), room, key=libsvm.bytes_needed)
     try:
         if limit < min(_SMALLEST_WORKING_SET, len(store)):
-            raise TooManySupportVectorsError(min(_SMALLEST_WORKING_SET, len(store)))
+            raise TooManySupportVectorsError
         sets = [WorkingSet(problem, len(store), tolerance, limit) for problem in problems]
         matrix = libsvm.ReusedMatrix(limit)
         number = 0
@@ -73,12 +75,14 @@ def solve_all(
             stage = f"Training, round {number}, on {largest:,} of {len(store):,} examples"
             progress.report(stage, len(sets) - len(unsolved), len(sets) if len(sets) > 1 else None)
             _run_round(store, unsolved, matrix, bookkeeping, threads or usable_cores())
-    except TooManySupportVectorsError as error:
-        needed = store.overhead + bookkeeping + libsvm.bytes_needed(error.args[0])
+    except TooManySupportVectorsError:
+        more = min(len(store), max(2 * limit, _TYPICAL_SUPPORT))
+        needed = store.overhead + bookkeeping + libsvm.bytes_needed(more)
         raise InputError(
             f"a memory budget of {store.budget / GIGABYTE:g} GB is too small: it leaves the "
-            f"embedded solver room for {limit:,} support vectors, and the next step needs about "
-            f"{needed / GIGABYTE:.2f} GB; raise --memory, or use --solver svmlight"
+            f"embedded solver room for {limit:,} support vectors, and this problem needs more; "
+            f"raise --memory ({ceil(100 * needed / GIGABYTE) / 100:g} GB holds {more:,}), or use "
+            f"--solver svmlight"
         ) from None
     return [each.solution() for each in sets]
 
@@ -127,10 +131,11 @@ def _rows_ahead(working_set: WorkingSet, width: int) -> Indices:
 
 def _start(store: RowStore, working_set: WorkingSet, out: Floats | None) -> Future[libsvm.Fit]:
     members = working_set.members
-    return libsvm.start(
-        store.gram(members, out),
-        working_set.targets[members],
-        working_set.upper_bounds[members],
-        working_set.epsilon,
-        working_set.tolerance,
-    )
+    bounds = working_set.upper_bounds[members]
+    problem = Problem(working_set.targets[members], bounds, epsilon=working_set.epsilon)
+    # LIBSVM's shrinking sets aside variables at their bounds. Where a third were between them in
+    # the last round, as is usual with tree kernels, it costs more than it saves.
+    alphas = np.abs(working_set.coefficients[members])
+    shrinking = 3 * np.count_nonzero((alphas > 0) & (alphas < bounds)) < len(members)
+    gram = store.gram(members, out)
+    return libsvm.start(gram, problem, working_set.tolerance, shrinking=bool(shrinking))

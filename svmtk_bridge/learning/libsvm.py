@@ -9,7 +9,7 @@ from threading import Thread
 
 import numpy as np
 
-from svmtk_bridge.learning.problem import Floats
+from svmtk_bridge.learning.problem import Floats, Problem
 
 # The matrix is given, so LIBSVM's cache saves little, and shrinking has to reorder all of it.
 CACHE_BYTES = 2 * 2**20
@@ -44,16 +44,14 @@ class ReusedMatrix:
         return self._values[: size**2].reshape(size, size)
 
 
-def start(
-    gram: Floats, targets: Floats, upper_bounds: Floats, epsilon: float | None, tolerance: float
-) -> Future[Fit]:
+def start(gram: Floats, problem: Problem, tolerance: float, *, shrinking: bool) -> Future[Fit]:
     """Begin to solve. The thread is a daemon, so that an interrupted program can end."""
     future: Future[Fit] = Future()
     matrices = [gram]  # Popped for the call, so that the matrix is freed before the answer is out.
 
     def work() -> None:
         try:
-            future.set_result(_fit(matrices.pop(), targets, upper_bounds, epsilon, tolerance))
+            future.set_result(_fit(matrices.pop(), problem, tolerance, shrinking))
         except BaseException as error:
             future.set_exception(error)
 
@@ -61,18 +59,16 @@ def start(
     return future
 
 
-def _fit(
-    gram: Floats, targets: Floats, upper_bounds: Floats, epsilon: float | None, tolerance: float
-) -> Fit:
+def _fit(gram: Floats, problem: Problem, tolerance: float, shrinking: bool) -> Fit:
     from sklearn import config_context
     from sklearn.svm import SVC, SVR
 
-    settings = {"kernel": "precomputed", "tol": tolerance, "cache_size": CACHE_BYTES / 2**20}
-    machine = (
-        SVC(random_state=0, **settings) if epsilon is None else SVR(epsilon=epsilon, **settings)
+    machine = SVC(random_state=0) if problem.epsilon is None else SVR(epsilon=problem.epsilon)
+    machine.set_params(
+        kernel="precomputed", tol=tolerance, cache_size=CACHE_BYTES / 2**20, shrinking=shrinking
     )
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        machine.fit(gram, targets, sample_weight=upper_bounds)
-    coefficients = np.zeros(len(targets))
+        machine.fit(gram, problem.targets, sample_weight=problem.upper_bounds)
+    coefficients = np.zeros(len(gram))
     coefficients[machine.support_] = machine.dual_coef_[0]
     return coefficients, -float(machine.intercept_[0])

@@ -22,7 +22,7 @@ _MOST_DROPS = 3
 
 
 class TooManySupportVectorsError(Exception):
-    """The working set would have to grow past its limit, to `args[0]` examples."""
+    """The working set would have to grow past its limit."""
 
 
 class WorkingSet:
@@ -74,7 +74,7 @@ class WorkingSet:
         kept = support | (inside & (self._drops >= _MOST_DROPS))
         room = self._limit - int(kept.sum())
         if room < min(len(violators), self._limit // 50 + 1):
-            raise TooManySupportVectorsError(int(kept.sum()) + len(violators))
+            raise TooManySupportVectorsError
         growth = min(room, max(_LEAST_GROWTH, int(_GROWTH * support.sum())))
         added = _worst(violators, violations, growth)
         kept[added] = True

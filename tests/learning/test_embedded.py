@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import threading
@@ -122,8 +123,11 @@ def test_a_budget_just_above_the_support_vectors_is_enough(prepared, gram, probl
 
 @pytest.mark.parametrize("room", [-(10**8), 10**6])
 def test_a_budget_below_the_floor_is_refused(prepared, problems, room):
-    with pytest.raises(InputError, match=r"too small.*--solver svmlight"):
-        solve_all(store_with_room(prepared, room), problems)
+    with pytest.raises(InputError, match=r"too small.*--solver svmlight") as refusal:
+        solve_all(store_with_room(prepared, room), problems[:1])
+    advised, holds = re.search(r"\(([\d.]+) GB holds ([\d,]+)", str(refusal.value)).groups()
+    [solution] = solve_all(RowStore(prepared, float(advised)), problems[:1])
+    assert 0 < len(solution.support) <= int(holds.replace(",", ""))
 
 
 def test_examples_with_bound_zero_take_no_part(prepared, gram, problems):
