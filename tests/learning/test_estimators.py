@@ -1,11 +1,9 @@
 import pickle
-import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -68,6 +66,21 @@ def test_pipelines_searches_clones_and_pickles():
         np.testing.assert_array_equal(other.decision_function(X), best.decision_function(X))
 
 
+def test_calibration_gives_probabilities():
+    X, y = trees_and_labels(90, ("a", "b", "c"))
+    calibrated = CalibratedClassifierCV(TreeKernelSVC(), cv=3).fit(X, y)
+    assert (calibrated.classes_[calibrated.predict_proba(X).argmax(axis=1)] == y).mean() > 0.9
+
+
+def test_trees_as_nltk_prints_them():
+    tree = pytest.importorskip("nltk").Tree.fromstring
+    X, y = trees_and_labels(40)
+    printed = [tree(text).pformat(margin=10) for text in X]
+    assert "\n" in printed[0]
+    fitted = TreeKernelSVC().fit(X, y)
+    np.testing.assert_array_equal(fitted.decision_function(printed), fitted.decision_function(X))
+
+
 def test_every_form_of_input_gives_the_same_values():
     X, y = trees_and_labels(40)
     expected = TreeKernelSVC().fit(X, y).decision_function(X)
@@ -125,11 +138,3 @@ class NumericSVR(OnNumbers, TreeKernelSVR):
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
-
-
-def test_the_manuals_example_classifies_questions(shared, formats):
-    page = (formats.parent / "docs" / "scikit-learn.md").read_text("utf-8")
-    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    assert len(code.splitlines()) <= 10
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=shared / "data/svmlight-tk")
-    assert float(output.split()[-1]) >= 0.9

@@ -1,0 +1,34 @@
+"""The Python examples of the manual, run as they stand on its pages."""
+
+import re
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def printed(formats, capsys):
+    def printed(page, number, most_lines=100):
+        text = (formats.parent / "docs" / page).read_text("utf-8")
+        code = re.findall(r"```python\n(.*?)```", text, re.DOTALL)[number]
+        assert len(code.splitlines()) <= most_lines
+        exec(code, {})
+        return capsys.readouterr().out.strip()
+
+    return printed
+
+
+def test_six_question_classes_in_ten_lines(shared, printed, monkeypatch):
+    monkeypatch.chdir(shared / "data" / "svmlight-tk")
+    assert float(printed("scikit-learn.md", 0, most_lines=10)) >= 0.9
+
+
+def test_a_search_over_a_pipeline(printed):
+    assert printed("scikit-learn.md", 1) == "resting"
+
+
+def test_training_saving_and_scoring(formats, printed, tmp_path, monkeypatch):
+    shutil.copytree(formats / "model", tmp_path / "formats" / "model")
+    monkeypatch.chdir(tmp_path)
+    # All 7 events are found, and the file records one more that produced no example.
+    assert float(printed("training.md", 0)) == pytest.approx(14 / 15)
