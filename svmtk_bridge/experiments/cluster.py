@@ -30,7 +30,7 @@ def cluster_runner(address: str, memory: float) -> Iterator[Runner]:
     """`memory` is each worker's budget, in GB."""
     distributed = import_extra("distributed", "cluster")
     try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ToolError(
             f"found no Dask scheduler at {address} ({error}); start one with `dask scheduler`, "

@@ -1,0 +1,81 @@
+"""Estimate what a finished experiment would cost if every SVM were trained and applied on its own.
+
+    python experiments/economy.py FILE.toml DATA OUTPUT/results.json [SVMS_PER_SYSTEM]
+
+For each system on the embedded solver, this times a sample of its settings, folds and classes from
+scratch, on one thread, with either solver. It covers tuning and cross-validation that is not nested.
+"""
+
+import json
+import os
+import random
+import sys
+from pathlib import Path
+
+from svmtk_bridge.experiments.corpus import Corpus, read_parts
+from svmtk_bridge.experiments.jobs import Fit
+from svmtk_bridge.experiments.learners.deciding import Task
+from svmtk_bridge.experiments.plans import System, read_plan
+from svmtk_bridge.experiments.splits import Split, folds, shuffled
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.learning.solvers import fit_machines
+
+SOLVERS = ("libsvm", "svmlight")
+
+
+def fits_of(corpus: Corpus, system: System, chosen: int) -> list[Fit]:
+    plan, final = corpus.plan, [Split(corpus.train, corpus.test)] if corpus.test else []
+    if wanted := plan.cross_validation:
+        for repeat in range(wanted.repeats):
+            order = shuffled(corpus.train, plan.seed, "cross-validation", repeat)
+            final += folds(order, wanted.folds)
+    tuning = folds(shuffled(corpus.train, plan.seed, "tuning", 0), plan.tuning_folds)
+    grid = system.settings if len(system.settings) > 1 and system.of is None else ()
+    return [
+        *(Fit(setting, split) for setting in grid for split in tuning),
+        *(Fit(system.settings[chosen], split) for split in final),
+    ]
+
+
+def cpu_seconds(corpus: Corpus, fit: Fit, label: int, solver: str) -> float:
+    dataset = corpus.dataset(fit.setting.recipe)
+    task = Task.of(dataset, fit.split)
+    began = sum(os.times()[:4])
+    fit_machines(
+        Kernel(fit.setting.kernel, threads=1),
+        [dataset.examples[i] for i in task.train],
+        [task.targets(label)],
+        c=fit.setting.c,
+        cost_factor=fit.setting.cost_factor,
+        solver=solver,
+        threads=1,
+        memory=4,
+    ).decision_function([dataset.examples[i] for i in task.test])
+    return sum(os.times()[:4]) - began
+
+
+def main(file: str, data: str, results_file: str, size: str = "5") -> None:
+    import sklearn.svm  # noqa: F401  # So that no fit is charged for the import.
+
+    corpus = read_parts(read_plan(file, data))
+    results = json.loads(Path(results_file).read_text(encoding="utf-8"))
+    labels = range(len(corpus.gold.classes) - 1)
+    totals = dict.fromkeys(SOLVERS, 0.0)
+    draw = random.Random(0)
+    for system, found in zip(corpus.plan.systems, results["systems"], strict=True):
+        if system.settings[0].solver != "libsvm":
+            continue
+        fits = fits_of(corpus, system, system.points.index(found["chosen"]))
+        sample = [(draw.choice(fits), labels[n % len(labels)]) for n in range(int(size))]
+        count = len(fits) * len(labels)
+        for solver in SOLVERS:
+            mean = sum(cpu_seconds(corpus, *each, solver) for each in sample) / len(sample)
+            totals[solver] += count * mean
+            print(f"{system.name}, {solver}: {count:,} SVMs of {mean:.2f} s", flush=True)
+    shared = results["work"]["cpu_seconds"]
+    for solver, total in totals.items():
+        print(f"{solver}: {total:,.0f} s, or {total / shared:.1f} times the jobs' {shared:,.0f} s")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

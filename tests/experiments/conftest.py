@@ -1,0 +1,19 @@
+import pytest
+
+from tests.experiments.samples import Sample
+
+
+@pytest.fixture
+def events(tmp_path):
+    return Sample(tmp_path, "timeml")
+
+
+@pytest.fixture
+def relations(tmp_path):
+    return Sample(tmp_path, "brat")
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    """Drawing takes longer than these experiments do."""
+    monkeypatch.setattr("svmtk_bridge.experiments.reports.plots.all_plots", lambda results: ())
