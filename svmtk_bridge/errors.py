@@ -56,5 +56,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise ToolError(
             f"this needs the package {module.partition('.')[0]}, which cannot be imported "
-            f"({error}); in the svmtk-bridge checkout, run: pip install '.[{extra}]'"
+            f"({error}); in the svmtk-bridge checkout, run: pip install -e '.[{extra}]'"
         ) from error

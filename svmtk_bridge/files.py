@@ -114,6 +114,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
     A device or a pipe, such as /dev/stdout, cannot be replaced and is written directly.
     """
     path = Path(path)
+    if str(path) == "-":
+        raise InputError("to write to standard output, name /dev/stdout in place of -")
     if path.is_dir():
         raise InputError(f"{path}: is a folder; name a file to write")
     if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):

@@ -199,3 +199,10 @@ def test_svm_learn_ends_with_the_command(number):
     wait_for(lambda: (status_of(child) or "Z")[0] == "Z")
     assert Path("out").read_text() == "earlier"
     assert number == signal.SIGKILL or not list(Path("tmp").iterdir())
+
+
+def test_a_dash_is_not_taken_for_a_file_name(run, formats, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = (formats / "model" / "v1.dat", formats / "model" / "v1.model")
+    assert "/dev/stdout" in run("predict", *files, "-o", "-", status=1).stderr
+    assert not (tmp_path / "-").exists()

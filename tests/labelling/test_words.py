@@ -145,7 +145,7 @@ def test_refusals(run, samples, formats, parses, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
     for arguments, message in [
         ((model, text, *out), "--parser en_core_web_md"),
-        ((model, text, "--parser", "en_core_web_md", *out), "pip install '.[parse]'"),
+        ((model, text, "--parser", "en_core_web_md", *out), "pip install -e '.[parse]'"),
         ((model, parses, "--parser", "en_core_web_md", *out), "parsed already"),
         ((model, formats / "timeml/sample/tml/bank.tml", *out), "parse --from timeml"),
         ((model, empty, *out), "nothing to read"),
