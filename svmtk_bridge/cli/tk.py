@@ -133,7 +133,11 @@ def learn(example_file: Path, model_file: Path, rer: bool, encoding: str, **flag
     kernel_flags = KernelFlags(version="1.5-rer" if rer else "1.5", **kernel)
     learning = training.LearningFlags(host_options=list(map(str, host_options)), **given)
     with _session(learning.verbosity) as say:
-        for output in filter(None, (model_file, learning.alphas, given.get("transduced"))):
+        outputs = list(filter(None, (model_file, learning.alphas, given.get("transduced"))))
+        files = [path.resolve() for path in outputs if path.is_file() or not path.exists()]
+        if len(set(files)) < len(files):
+            raise click.UsageError("the model, -a and -l each need a file of their own")
+        for output in outputs:
             refuse_overwriting(output, example_file)
         training.learn(example_file, model_file, kernel_flags, learning, say, encoding)
 

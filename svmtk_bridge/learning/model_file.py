@@ -39,6 +39,8 @@ def read_model(path: StrPath, *, threads: int | None = None, encoding: str = "ut
         if first.startswith(_SVMLIGHT_MAGIC):
             from svmtk_bridge.learning.exchange import import_model
 
+            if not Path(path).is_file():
+                raise InputError(f"{path}: svm_learn's models are read from a file, not a pipe")
             return import_model(path, threads=threads, encoding=encoding)
         _check_first_line(first, f"{path}:{number}")
         body = list(numbered)

@@ -1,5 +1,6 @@
 """Kernel rows in single precision, kept within a memory budget and shared between problems."""
 
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -43,7 +44,7 @@ class RowStore:
             )
         self._prepared = prepared
         self._columns = prepared.columns()
-        self.budget = int(memory_gb * GIGABYTE)
+        self.budget = int(min(memory_gb * GIGABYTE, sys.maxsize))
         self.overhead = (
             INTERPRETER_BYTES
             + other_bytes

@@ -1,5 +1,6 @@
 """Several SVMs on the same examples, by either solver."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +18,8 @@ from svmtk_bridge.learning.memory import bytes_of, left_for_host
 from svmtk_bridge.learning.problem import Floats
 
 Solver = Literal["libsvm", "svmlight"]
+
+_POSITION = re.compile(r"([a-z][a-z-]*)\s*@\s*(\d+)")
 
 
 def fit_machines(
@@ -97,6 +100,13 @@ def _require_substance(kernel: Kernel, examples: Sequence[Example], prepared: Pr
     featureless = f"the kernel {kernel.spec} compares features, and no example has any"
     if not kernel.uses_trees and not has_features:
         raise InputError(f"{featureless}; choose a tree kernel, such as ptk")
+    for name, position in _POSITION.findall(kernel.spec):
+        parts = "trees" if Kernel(name).uses_trees else "vectors"
+        if 0 < (most := max(len(getattr(e, parts)) for e in examples)) <= int(position):
+            raise InputError(
+                f"the kernel {kernel.spec} has {name}@{position}, and no example has that many "
+                f"{parts}; positions count from 0, so the last is @{most - 1}"
+            )
     if not prepared.diagonal().any():
         raise InputError(
             f"the kernel {kernel.spec} is 0 on every example; "

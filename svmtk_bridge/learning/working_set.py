@@ -16,9 +16,11 @@ from svmtk_bridge.learning.problem import Floats, Indices, Problem, Solution
 _FIRST_SIZE = 600
 _GROWTH = 0.6
 _LEAST_GROWTH = 400
-_NEAR_MARGIN = 0.1
+_NEAR_MARGIN = 0.12
 _LOOSE_TOLERANCE = 0.1
+_FEW_VIOLATORS = 0.25  # Per support vector. Once these are added, one more round often ends it.
 _MOST_DROPS = 3
+_NEARLY_ALL = 0.7  # A set this large costs half of the whole problem, which needs no further round.
 
 
 class TooManySupportVectorsError(Exception):
@@ -48,7 +50,7 @@ class WorkingSet:
         self.members = self._ordered(self._first_members(problem.seed))
         self.likely_support = self.members
         """The members whose whole rows will probably be needed, the likeliest first."""
-        self._choose_tolerance(final=len(self.members) == self._training.sum())
+        self._choose_tolerance(np.inf)
 
     def solution(self) -> Solution:
         return Solution(self.coefficients, self.bias, self.sums - self.bias)
@@ -81,12 +83,17 @@ class WorkingSet:
         closing = len(added) == len(violators)
         near = ~kept & (violations > -_NEAR_MARGIN * self._unit) & (inside | closing)
         kept[_worst(np.flatnonzero(near), violations, min(growth, room - len(added)))] = True
+        if _NEARLY_ALL * self._training.sum() <= kept.sum() and self._training.sum() <= self._limit:
+            kept = self._training
         self._drops += inside & ~kept
         self.members = self._ordered(np.flatnonzero(kept))
         self.likely_support = np.concatenate([np.flatnonzero(support), added])
-        self._choose_tolerance(
-            final=self.tolerance == self._final_tolerance or len(violators) < 0.1 * support.sum()
-        )
+        nearly_done = len(violators) < _FEW_VIOLATORS * support.sum()
+        if nearly_done or self.tolerance == self._final_tolerance:
+            self._choose_tolerance(0)
+        else:
+            # LIBSVM would ignore new members whose violations are within its tolerance.
+            self._choose_tolerance(violations[added].max(initial=0) / 4)
 
     def _violations(self) -> Floats:
         """How far each example is on the wrong side of the margin, or outside the tube."""
@@ -97,9 +104,11 @@ class WorkingSet:
             violations = np.abs(decisions - self.targets) - self.epsilon
         return np.where(self._training, violations, -np.inf)
 
-    def _choose_tolerance(self, *, final: bool) -> None:
-        loose = max(self._final_tolerance, _LOOSE_TOLERANCE * self._unit)
-        self.tolerance: float = self._final_tolerance if final else loose
+    def _choose_tolerance(self, at_most: float) -> None:
+        """Loose while the set still grows, since its solution then only ranks the examples."""
+        is_whole = len(self.members) == self._training.sum()
+        loose = 0 if is_whole else min(at_most, _LOOSE_TOLERANCE * self._unit)
+        self.tolerance: float = max(self._final_tolerance, float(loose))
 
     def _first_members(self, seed: Indices | None) -> Indices:
         """A sample with as many of each class as there are, and the seed."""

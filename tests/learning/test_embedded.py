@@ -194,3 +194,16 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
     correct, peak_kb = map(int, output.split())
     assert correct > 1980
     assert peak_kb * 1024 < 0.6e9
+
+
+def test_violations_far_below_the_loose_tolerance_take_few_rounds(monkeypatch):
+    """Under a nearly diagonal kernel, a rare class leaves the other examples just inside."""
+    fits = []
+    fit = libsvm._fit
+    monkeypatch.setattr(libsvm, "_fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    examples = [Example(vectors=(f"{n + 1}:1",)) for n in range(4000)]
+    targets = np.where(np.arange(4000) < 20, 1.0, -1.0)
+    solution = solve(Kernel("linear").prepare(examples), targets, upper_bounds=np.ones(4000))
+    # By symmetry, the negatives share equally the weight of the 20 positives at their bound.
+    np.testing.assert_allclose(solution.coefficients[20:], -20 / 3980, atol=1.1e-3)
+    assert len(fits) < 10

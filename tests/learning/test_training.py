@@ -127,7 +127,8 @@ TWO = labelled((1, ""), (-1, ""))
         ([TWO[0], replace(TWO[1], trees=("(a",))], {}, "x.dat:2"),
         (TWO, {"kernel": "linear"}, "compares features"),
         ([replace(e, vectors=("",)) for e in TWO], {"kernel": "poly"}, "compares features"),
-        (TWO, {"kernel": "ptk@1"}, "0 on every example"),
+        (TWO, {"kernel": "0*ptk"}, "0 on every example"),
+        (TWO, {"kernel": "ptk@0+sst-bow@1:l=0.5"}, "sst-bow@1, .* the last is @0"),
         (
             [replace(e, trees=("",), vectors=("1:1",)) for e in TWO],
             {"kernel": "ptk+linear"},

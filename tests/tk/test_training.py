@@ -123,6 +123,7 @@ def test_without_svm_light_only_its_own_modes_fail(folder, learn, monkeypatch):
         ("-t 5 -C x", 2, "-C"),
         ("-t 5 -c 0,5", 2, "0,5"),
         ("-t 5 -c nan", 2, "nan"),
+        ("-t 5 -a same -l same", 2, "a file of their own"),
         ("-t 5 -a train", 1, "also an input"),
         ("-t 4", 1, "-t 4 is not supported"),
         ("-t 14", 1, "-t 14 is not supported"),
