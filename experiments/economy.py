@@ -3,7 +3,7 @@
     python experiments/economy.py FILE.toml DATA OUTPUT/results.json [SVMS_PER_SYSTEM]
 
 For each system on the embedded solver, this times a sample of its settings, folds and classes from
-scratch, on one thread, with either solver. It covers tuning and cross-validation that is not nested.
+scratch, on one thread, with either solver. It leaves out curves and nested tuning.
 """
 
 import json

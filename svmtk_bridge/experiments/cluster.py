@@ -36,7 +36,7 @@ def cluster_runner(address: str, memory: float) -> Iterator[Runner]:
             f"found no Dask scheduler at {address} ({error}); start one with `dask scheduler`, "
             f"and give its address as tcp://HOST:PORT"
         ) from error
-    with client:
+    with client, _failures_explained():
         dispatcher = _Dispatcher(client, memory)
         yield dispatcher.run
         with suppress(OSError):
@@ -78,7 +78,7 @@ class _Dispatcher:
 
     def _workers(self) -> set[str]:
         if self._client.status != "running":
-            raise ToolError(f"lost the connection to the Dask scheduler; {_RESUME}")
+            raise ConnectionError(self._client.status)
         return set(self._client.nthreads())
 
     def _choose(self, waiting: Sequence[Job], worker: str, workers: set[str]) -> int:
@@ -99,18 +99,24 @@ class _Dispatcher:
 
 
 def _result(future: Any) -> tuple[str, Done | None]:
+    worker, done = future.result()
+    return worker, done
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
     from distributed import CancelledError, KilledWorker
+    from distributed.comm import CommClosedError
 
     try:
-        worker, done = future.result()
+        yield
     except KilledWorker as error:
         raise ToolError(
-            f"several Dask workers died on the same job; check that they have svmtk-bridge, and "
-            f"more memory than --memory; {_RESUME}"
+            f"several Dask workers died on the same job; give them more memory, or lower "
+            f"--memory; {_RESUME}"
         ) from error
-    except CancelledError as error:
-        raise ToolError(f"the Dask scheduler dropped a job ({error}); {_RESUME}") from error
-    return worker, done
+    except (CancelledError, CommClosedError, ConnectionError) as error:
+        raise ToolError(f"lost the connection to the Dask scheduler; {_RESUME}") from error
 
 
 _lock = threading.Lock()

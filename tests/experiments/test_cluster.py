@@ -8,20 +8,21 @@ import sys
 import time
 from collections import Counter
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from distributed import Client
 
 from svmtk_bridge.errors import ToolError
 from svmtk_bridge.experiments import cluster, corpus, running
-from tests.experiments.samples import figures
+from tests.experiments.samples import Sample, figures
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 
 TABLES = """
 [tuning]\nfolds = 3
 [cross_validation]\nfolds = 3\nrepeats = 2\nnested = false
-[[system]]\nname = "A"\nkernel = "ptk:l={l}+linear"\ngrid = { l = [0.4, 0.6, 0.8], c = [1, 10] }
+[[system]]\nname = "A"\nkernel = "ptk:l={l}+linear"\ngrid = { l = [0.4, 0.8], c = [1, 10] }
 [[system]]\nname = "B"\nsolver = "liblinear"\ngrid.c = [1, 10]
 [[system]]\nname = "C"\nsolver = "crfsuite"
 [[ablation]]\nname = "D"\nof = "A"\nrecipe.mark = "none"
@@ -30,7 +31,7 @@ TABLES = """
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
-    """The scheduler's address, and the workers' processes by their addresses."""
+    """The scheduler's address, the workers' processes by their addresses, and its own process."""
     folder = tmp_path_factory.mktemp("dask")
     with ExitStack() as stack:
 
@@ -54,7 +55,7 @@ def dask(tmp_path_factory):
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
             workers = client.scheduler_info()["workers"]
-        yield address, {key: processes[worker["name"]] for key, worker in workers.items()}
+        yield address, {key: processes[each["name"]] for key, each in workers.items()}, scheduler
 
 
 def test_workers_with_other_software_are_refused(events, dask, monkeypatch):
@@ -63,12 +64,16 @@ def test_workers_with_other_software_are_refused(events, dask, monkeypatch):
         events.run(TABLES, scheduler=dask[0])
 
 
+@pytest.fixture(scope="module")
+def locally(tmp_path_factory):
+    sample = Sample(tmp_path_factory.mktemp("local"), "timeml")
+    return cache(lambda: (figures(sample.run(TABLES)), sample.predictions("a.folds.tsv")))
+
+
 @pytest.mark.parametrize("killing", [False, True], ids=["whole", "one worker killed"])
-def test_the_results_equal_the_local_ones(events, dask, monkeypatch, killing):
-    address, workers = dask
-    expected = figures(events.run(TABLES))
-    predictions = events.predictions("a.folds.tsv")
-    shutil.rmtree(events.output)
+def test_the_results_equal_the_local_ones(events, dask, locally, monkeypatch, killing):
+    address, workers, _ = dask
+    expected, predictions = locally()
     sent, answered, killed = Counter(), [], []
     submit, result = cluster._Dispatcher._submit, cluster._result
 
@@ -102,6 +107,24 @@ def test_the_results_equal_the_local_ones(events, dask, monkeypatch, killing):
     assert max(sent.values()) == 1
     assert len(killed) == killing
     assert answered[-1] not in killed
+
+
+def test_a_run_that_loses_its_scheduler_says_so_and_resumes_locally(events, dask, monkeypatch):
+    """This one comes last, since it ends the cluster."""
+    address, _, scheduler = dask
+    submit = cluster._Dispatcher._submit
+
+    def fatal_submit(self, *arguments):
+        future = submit(self, *arguments)
+        if any(events.output.glob("parts/*.npz")):
+            scheduler.kill()
+        return future
+
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 5)
+    monkeypatch.setattr(cluster._Dispatcher, "_submit", fatal_submit)
+    with pytest.raises(ToolError, match="lost the connection to the Dask scheduler"):
+        events.run(TABLES, scheduler=address)
+    assert events.run(TABLES)["work"]["jobs_resumed"] == 1
 
 
 def test_an_address_without_a_scheduler_is_reported(events, monkeypatch):

@@ -56,13 +56,13 @@ class Bench:
         """The rows of a kernel setting. Those of others stay for as long as there is room."""
         data, spec = rows
         examples = self.datasets[data].examples
-        budget = min(self.memory, _BYTES_PER_PAIR * len(examples) ** 2 / GIGABYTE + _SPARE_GB)
+        needed = min(self.memory, _BYTES_PER_PAIR * len(examples) ** 2 / GIGABYTE + _SPARE_GB)
         store = self._stores.pop(rows, None)
-        while sum(map(_gigabytes, self._stores.values())) > self.memory - budget:
+        while sum(map(_gigabytes, self._stores.values())) > self.memory - needed:
             del self._stores[next(iter(self._stores))]
         if store is None:
             prepared = Kernel(spec, threads=self.threads).prepare(examples)
-            store = RowStore(prepared, budget, other_bytes=bytes_of(examples))
+            store = RowStore(prepared, self.memory, other_bytes=bytes_of(examples))
         self._stores[rows] = store
         return store
 

@@ -1,7 +1,6 @@
 """The learners that share no kernel rows: SVM-light, LIBLINEAR and CRFsuite."""
 
 import tempfile
-import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -56,9 +55,7 @@ def fit_liblinear(dataset: Dataset, task: Task, settings: Sequence[Setting]) -> 
             max_iter=_LIBLINEAR_PASSES,
             random_state=0,
         )
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            return np.asarray(machine.fit(train, task.targets(label)).decision_function(test))
+        return np.asarray(machine.fit(train, task.targets(label)).decision_function(test))
 
     return [task.decide(np.column_stack([values(s, k) for k in task.classes])) for s in settings]
 

@@ -18,6 +18,7 @@ from svmtk_bridge.learning.embedded import Problem, RowStore, Solution, solve_al
 
 _NEAR_MARGIN = 1.1
 _NEARLY_ALL = 0.6
+_MACHINES_AT_ONCE = 100  # Each takes room from the rows while it is being solved.
 
 Machines = dict[int, tuple[Problem, Solution]]
 """By class."""
@@ -46,7 +47,8 @@ def fit_on_rows(
         wanted = [(fit, label) for fit in wave for label in tasks[fit.split].classes]
         if not latest:
             solve([wanted.pop(0)])
-        solve(wanted)
+        for start in range(0, len(wanted), _MACHINES_AT_ONCE):
+            solve(wanted[start : start + _MACHINES_AT_ONCE])
         for fit in wave:
             task = tasks[fit.split]
             values = [latest[fit.split][label][1].decisions[task.test] for label in task.classes]

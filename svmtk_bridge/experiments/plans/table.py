@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 from svmtk_bridge.errors import InputError, ToolError
 
 T = TypeVar("T")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Value:
             raise type(error)(f"{self.file}: {self.key}: {error}") from None
 
     def text(self) -> str:
-        if not isinstance(self.raw, str) or not self.raw.strip() or not self.raw.isprintable():
+        if not isinstance(self.raw, str) or not self.raw.strip() or _CONTROL.search(self.raw):
             raise self.expected("one line of text in quotes")
         return self.raw.strip()
 

@@ -15,6 +15,7 @@ from svmtk_bridge.experiments.reports.tables import MEASURE_NAMES, describe
 _MARKERS = "osD^vP*X"
 _COSTS = ("c", "c2")
 _MOST_LEGEND_ENTRIES = 16
+_ROOM_BELOW_MARKERS = 20
 
 
 def all_plots(results: Json) -> Iterator[tuple[str, str, Figure]]:
@@ -36,6 +37,7 @@ def _styled(systems: list[Json]) -> Iterator[tuple[Json, dict[str, Any]]]:
 
 def _precision_recall(systems: list[Json]) -> Figure:
     figure, axes = _single()
+    lowest = 100.0
     for system, style in _styled([system for system in systems if not system["ablation_of"]]):
         scores = system["test"] or system["cross_validation"]
         curve = scores["precision_recall"]
@@ -44,8 +46,10 @@ def _precision_recall(systems: list[Json]) -> Figure:
         own = [scores[key] for key in ("recall", "precision")]
         at = [100 * (figure_ if system["test"] else figure_["repeats"][0]) for figure_ in own]
         axes.plot(*at, **style, markeredgecolor="white", markersize=7, zorder=3)
+        lowest = min(lowest, *at)
+    limits = max(0, 10 * (lowest // 10) - _ROOM_BELOW_MARKERS), 101
     where = "Test set" if systems[0]["test"] else "Cross-validation, first repeat"
-    axes.set(xlabel="Recall (%)", ylabel="Precision (%)", xlim=(0, 101), ylim=(0, 101))
+    axes.set(xlabel="Recall (%)", ylabel="Precision (%)", xlim=limits, ylim=limits)
     axes.set_title(f"{where}; markers show the systems' own decisions", fontsize="medium")
     axes.legend(loc="lower left")
     return figure
@@ -58,7 +62,7 @@ def _learning_curves(systems: list[Json], measure: str) -> Figure:
             axes.errorbar(
                 [step["percent"] for step in steps],
                 [100 * step[measure]["mean"] for step in steps],
-                [100 * (step[measure]["standard_error"] or 0) for step in steps],
+                [100 * (step[measure]["standard_error"] or math.nan) for step in steps],
                 capsize=3,
                 markersize=5,
                 **style,

@@ -69,7 +69,7 @@ def _data(results: Json) -> Table:
         for name in ("documents", "sentences", "examples")
     ]
     for name in dict.fromkeys(name for part in parts for name in part["gold"]):
-        rows.append([f"Gold {name}", *(f"{part['gold'].get(name, 0):,}" for part in parts)])
+        rows.append([f"Gold: {name}", *(f"{part['gold'].get(name, 0):,}" for part in parts)])
     rows.append(["Gold without an example", *(f"{part['misses']:,}" for part in parts)])
     for name in dict.fromkeys(name for part in parts for name in part["remarks"]):
         counts = (f"{part['remarks'].get(name, 0):,}" for part in parts)
