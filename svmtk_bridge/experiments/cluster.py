@@ -106,7 +106,7 @@ def _result(future: Any) -> tuple[str, Done | None]:
 @contextmanager
 def _failures_explained() -> Iterator[None]:
     from distributed import CancelledError, KilledWorker
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     try:
         yield
