@@ -7,7 +7,7 @@ from benchmarks import values, workloads
 from benchmarks.bench import Bench
 from benchmarks.measuring import Usage
 from benchmarks.tables import agreement, figure, megabytes, print_table, times
-from svmtk_bridge.examples import read_examples, write_examples
+from svmtk_bridge.examples import Example, read_examples, write_examples
 from svmtk_bridge.learning import Model
 
 # Both solvers stop at a gap of 0.001, each at its own point.
@@ -34,10 +34,15 @@ def _difference(bench: Bench) -> str:
     return agreement(bench.decisions("ours.txt"), bench.decisions("theirs.txt"), _TOLERANCE)
 
 
+def _without_spaced_word(example: Example) -> Example:
+    """Two lines of NUM have the word `ask a`, which the peer saves in its model as two nodes."""
+    return replace(example, trees=tuple(t.replace(" ask a)", " ask_a)") for t in example.trees))
+
+
 def run_questions(bench: Bench) -> None:
     def rows() -> Iterator[list[str]]:
         train, test = (
-            bench.write_tk(name, bench.questions(name))
+            bench.write_tk(name, [_without_spaced_word(e) for e in bench.questions(name)])
             for name in ("NUM_train.dat", "NUM_test.dat")
         )
         flags = ("-t", "5", "-F", "3", "-c", "10", *_CACHE, train)
