@@ -1,29 +1,53 @@
 """Tree kernels for SVM-light and Python.
 
-The names in ``__all__`` are the public interface. Each is imported when first used, so that the
-command line starts without scikit-learn.
+The names in ``__all__``, here and in `svmtk_bridge.trees`, are the public interface. Each is
+imported when first used, so that the command line starts without scikit-learn.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from svmtk_bridge.checking import check as check
+    from svmtk_bridge.conversion import Recipe as Recipe
+    from svmtk_bridge.conversion import convert as convert
+    from svmtk_bridge.conversion import read_word_classes as read_word_classes
+    from svmtk_bridge.corpora import SpacyParser as SpacyParser
+    from svmtk_bridge.corpora import parse_corpus as parse_corpus
+    from svmtk_bridge.corpora import read_corpus as read_corpus
+    from svmtk_bridge.drawing import draw as draw
     from svmtk_bridge.errors import InputError as InputError
+    from svmtk_bridge.errors import ToolError as ToolError
     from svmtk_bridge.evaluation import evaluate as evaluate
     from svmtk_bridge.examples import Example as Example
     from svmtk_bridge.examples import ExampleFile as ExampleFile
     from svmtk_bridge.examples import read_examples as read_examples
     from svmtk_bridge.examples import write_examples as write_examples
+    from svmtk_bridge.experiments import run_experiment as run_experiment
+    from svmtk_bridge.explanation import Explainer as Explainer
+    from svmtk_bridge.explanation import write_error_page as write_error_page
     from svmtk_bridge.kernels import Kernel as Kernel
+    from svmtk_bridge.labelling import Labeller as Labeller
+    from svmtk_bridge.labelling import label_files as label_files
     from svmtk_bridge.learning import Model as Model
     from svmtk_bridge.learning import train as train
+    from svmtk_bridge.learning import write_predictions as write_predictions
     from svmtk_bridge.learning.estimators import TreeKernelSVC as TreeKernelSVC
     from svmtk_bridge.learning.estimators import TreeKernelSVR as TreeKernelSVR
+    from svmtk_bridge.learning.exchange import export as export
+    from svmtk_bridge.svmlight.building import build_svmlight as build_svmlight
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "errors",
+    "ToolError": "errors",
+    "read_corpus": "corpora",
+    "parse_corpus": "corpora",
+    "SpacyParser": "corpora",
+    "Recipe": "conversion",
+    "convert": "conversion",
+    "read_word_classes": "conversion",
     "Example": "examples",
     "ExampleFile": "examples",
     "read_examples": "examples",
@@ -31,9 +55,19 @@ _HOMES = {
     "Kernel": "kernels",
     "train": "learning",
     "Model": "learning",
-    "evaluate": "evaluation",
+    "write_predictions": "learning",
     "TreeKernelSVC": "learning.estimators",
     "TreeKernelSVR": "learning.estimators",
+    "export": "learning.exchange",
+    "evaluate": "evaluation",
+    "Labeller": "labelling",
+    "label_files": "labelling",
+    "draw": "drawing",
+    "Explainer": "explanation",
+    "write_error_page": "explanation",
+    "run_experiment": "experiments",
+    "check": "checking",
+    "build_svmlight": "svmlight.building",
 }
 __all__ = list(_HOMES)
 

@@ -27,10 +27,10 @@ def command(source: Path | None, prefix: Path | None) -> None:
     SVM-light is for non-commercial use only. Its sources are compiled unchanged, by the compiler
     in CC (default: cc) with any further flags in CFLAGS.
     """
-    from svmtk_bridge.svmlight.building import LICENCE_NOTICE, build
+    from svmtk_bridge.svmlight.building import LICENCE_NOTICE, build_svmlight
 
     click.echo(f"{LICENCE_NOTICE}\n")
     with progress.shown():
-        programs = build(source, prefix)
+        programs = build_svmlight(source, prefix)
     for program in programs:
         click.echo(f"Built {program}")

@@ -37,7 +37,7 @@ def plugin_folder() -> Path:
     raise ToolError("the plugin's C sources are missing; install svmtk-bridge again")
 
 
-def build(source: StrPath | None = None, prefix: StrPath | None = None) -> list[Path]:
+def build_svmlight(source: StrPath | None = None, prefix: StrPath | None = None) -> list[Path]:
     """Build `svm_learn` and `svm_classify` into `prefix`/bin, or beside `svmtk-bridge`.
 
     `source` is a folder or tarball of SVM-light 6.02; without it, pip fetches one.
