@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from svmtk_bridge.corpora.document import Sentence, Token
-from svmtk_bridge.corpora.passages import Passage, passages_of_text
+from svmtk_bridge.corpora.passages import Passage
 from svmtk_bridge.corpora.standoff import outside
 from svmtk_bridge.errors import InputError, ToolError, import_extra
 from svmtk_bridge.files import StrPath
@@ -20,7 +20,7 @@ _BATCH_SIZE = 16
 
 
 class SpacyParser:
-    """Loads a pipeline, by package name or folder, once. Its methods stream."""
+    """Loads a pipeline, by package name or folder, once. Parsing streams."""
 
     def __init__(self, model: StrPath) -> None:
         spacy = import_extra("spacy", "parse")
@@ -39,14 +39,6 @@ class SpacyParser:
                 f"the spaCy model {model} has no dependency parser; name one that has, "
                 "such as en_core_web_md"
             )
-
-    def parse_texts(self, texts: Iterable[str]) -> Iterator[Sentence]:
-        """The sentences of plain texts, numbered from 1. A blank line always ends one."""
-        passages = ((passage, None) for text in texts for passage in passages_of_text(text))
-        numbers = count(1)
-        for sentences, _ in self.parse_passages(passages):
-            for sentence in sentences:
-                yield Sentence(str(next(numbers)), sentence.text, sentence.tokens)
 
     def parse_passages(
         self, passages: Iterable[tuple[Passage, Context]]

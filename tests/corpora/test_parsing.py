@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from svmtk_bridge.corpora import SpacyParser, read_blocks, read_conllu, read_corpus
-from svmtk_bridge.corpora.passages import PASSAGE_LENGTH, passages_of
+from svmtk_bridge.corpora.passages import PASSAGE_LENGTH, passages_of, passages_of_text
 from svmtk_bridge.corpora.standoff import Span, Standoff
 
 CORPORA = {
@@ -107,13 +107,18 @@ def test_unparsed_conllu_keeps_its_words_labels_and_comments(run, model, write, 
     assert found == [("de", {}), ("le", {"LAT": "Yes"})]
 
 
+def parsed(model, texts):
+    passages = ((passage, None) for text in texts for passage in passages_of_text(text))
+    for sentences, _ in SpacyParser(model).parse_passages(passages):
+        yield from sentences
+
+
 def test_texts_are_parsed_as_they_come(model):
     def texts():
         yield from ["Hello"] * 1000
         raise AssertionError("the whole input was read")
 
-    first = next(SpacyParser(model).parse_texts(texts()))
-    assert (first.id, first.text) == ("1", "Hello")
+    assert next(parsed(model, texts())).text == "Hello"
 
 
 @pytest.mark.parametrize("unit", ["Aa. Bb ", "aa bb ", "ab"])
@@ -167,7 +172,7 @@ def test_mistaken_options(run, formats, write, output):
 
 @pytest.mark.skipif(not importlib.util.find_spec("en_core_web_md"), reason="needs en_core_web_md")
 def test_a_real_model():
-    first, second = SpacyParser("en_core_web_md").parse_texts(["She left Paris. It rained."])
+    first, second = parsed("en_core_web_md", ["She left Paris. It rained."])
     assert [(t.lemma, t.upos, t.head, t.deprel) for t in first.tokens] == [
         ("she", "PRON", 1, "nsubj"),
         ("leave", "VERB", None, "root"),
