@@ -31,6 +31,8 @@ def check(path: StrPath, kernel: str | None = None, encoding: str = "utf-8") -> 
     wanted = None if kernel is None else Kernel(kernel, threads=1)
     report = CheckReport(str(path))
     with report.catching():
+        if not Path(path).exists():
+            raise InputError(f"{path}: there is no such file")
         if not Path(path).is_file():
             raise InputError(f"{path}: is not a regular file; check needs one, to read it twice")
         start = [] if model_file.is_model(path) else _first_lines(path, encoding)

@@ -26,6 +26,8 @@ def command(
     from svmtk_bridge.files import replacing
     from svmtk_bridge.kernels import Kernel
 
+    if output.suffix.lower() in (".csv", ".tsv", ".txt"):
+        raise click.BadParameter("the matrix is not text; name a .npy file", param_hint="-o")
     refuse_overwriting(output, examples, other or examples)
     kernel = Kernel(spec, threads)
     with progress.shown(), replacing(output) as scratch:

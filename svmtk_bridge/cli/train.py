@@ -57,9 +57,14 @@ def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None
     With more than two classes, each is trained against all the others.
     """
     from svmtk_bridge.examples import read_examples
+    from svmtk_bridge.examples.file import holds_examples
     from svmtk_bridge.files import replacing
     from svmtk_bridge.learning import train
 
+    if holds_examples(model) and not model.samefile(examples):
+        raise click.ClickException(
+            f"{model}: this is an example file, and the model would replace it; name another file"
+        )
     refuse_overwriting(model, examples)
     # Entered first, so that a place that cannot be written is found before the work.
     with replacing(model) as scratch, running(), progress.shown():

@@ -8,6 +8,7 @@ from svmtk_bridge import __version__
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.scores import Scores
 from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.examples.example import source_of
 from svmtk_bridge.learning import Model
 from svmtk_bridge.learning.checksum import ExampleChecksum, recipe_checksum
 
@@ -22,10 +23,9 @@ def evaluate(examples: Iterable[Example], model: Model, notes: Notes | None = No
     negative = model.classes.negative
     checksum = ExampleChecksum()
     unlabelled = 0
-    source = ""
+    example = Example()
     for prediction in model.stream(examples, notes):
         example = prediction.example
-        source = example.place
         if example.target == 0:
             unlabelled += 1
             continue
@@ -36,8 +36,8 @@ def evaluate(examples: Iterable[Example], model: Model, notes: Notes | None = No
         checksum.add(example)
     if not confusion:
         raise InputError(
-            f"{source.rpartition(':')[0] or 'the input'}: found no labelled example (a target of 0 "
-            f"means unlabelled), so there is nothing to score; use predict"
+            f"{source_of(example)}: found no labelled example (a target of 0 means "
+            f"unlabelled), so there is nothing to score; use predict"
         )
     misses = notes.misses
     if not model.classes.named and len(model.classes.positive) == 1:

@@ -42,6 +42,11 @@ class Example:
         return {key: unescape(value) for key, equals, value in pairs if equals}
 
 
+def source_of(example: Example) -> str:
+    """The file that an example is from, for messages."""
+    return example.place.rpartition(":")[0] or "the input"
+
+
 def format_info(info: Mapping[str, str]) -> str:
     """The comment whose `Example.info` is `info`."""
     return " ".join(f"{key}={escape_info(value)}" for key, value in info.items())

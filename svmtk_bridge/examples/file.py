@@ -1,7 +1,9 @@
 """Reading and writing whole example files."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import overload
 
 from svmtk_bridge.errors import InputError
@@ -9,6 +11,12 @@ from svmtk_bridge.examples.example import Example
 from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
 from svmtk_bridge.examples.notes import NOTE, Notes
 from svmtk_bridge.files import StrPath, read_lines, write_text
+
+_OTHER_KINDS = {
+    r"svmtk-bridge model |SVM-light Version ": "a model; check the order of the arguments",
+    r"\d[-\d]*(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}$": "CoNLL-U; make examples of it with convert",
+    r"<[?!\w]": "XML; make examples of it with convert",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,11 +61,31 @@ def stream_examples(
     """The examples one by one. `notes` fills as the file goes by, and is whole only at its end."""
     empty = True
     for number, line in read_lines(path, encoding):
-        if example := read_entry(line, f"{path}:{number}", notes, keep_sentences=keep_sentences):
+        place = f"{path}:{number}"
+        if empty:
+            _refuse_other_kinds(line, place)
+        if example := read_entry(line, place, notes, keep_sentences=keep_sentences):
             empty = False
             yield example
     if empty:
         raise InputError(f"{path}: the file holds no examples")
+
+
+def _refuse_other_kinds(line: str, place: str) -> None:
+    for pattern, kind in _OTHER_KINDS.items():
+        if re.match(pattern, line):
+            raise InputError(f"{place}: expected an example file, and found {kind}")
+
+
+def holds_examples(path: StrPath) -> bool:
+    """Whether there is a file that begins with an example."""
+    if not Path(path).is_file():
+        return False
+    try:
+        first = next(stream_examples(path, Notes()))
+    except InputError:
+        return False
+    return bool(first.trees or first.vectors)
 
 
 def read_examples(path: StrPath, encoding: str = "utf-8") -> ExampleFile:

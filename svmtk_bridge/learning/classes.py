@@ -37,6 +37,11 @@ class Classes:
             return name
         if len(self.positive) == 1 and example.target == 1:
             return self.positive[0]
+        if len(self.positive) == 1 and not self.named:
+            raise InputError(
+                f"{_where(example)}: the class {name} has the target {example.target:+g}, and the "
+                f"model knows only +1 and -1; convert with --positive and the model's class"
+            )
         raise InputError(
             f"{_where(example)}: the class {name} cannot be matched with the model's "
             f"({', '.join(self.positive)}), because only one of the two files names its classes; "

@@ -73,5 +73,8 @@ class Machines:
 def each_example(items: Items) -> Iterator[Example]:
     """The items as examples. A lone string is refused rather than taken letter by letter."""
     if isinstance(items, str | Example):
-        raise InputError("expected a list of trees or examples, and found a single item")
+        raise InputError(
+            "expected a list of trees or examples, and found a single item; "
+            "put it in a list, or for a file's name, pass read_examples(name)"
+        )
     return map(as_example, items)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.examples.example import source_of
 from svmtk_bridge.examples.notes import require_same_recipe
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.learning.classes import Classes
-from svmtk_bridge.learning.machines import Items, Machines
+from svmtk_bridge.learning.machines import Items, Machines, each_example
 from svmtk_bridge.learning.problem import Floats
 
 
@@ -72,20 +74,23 @@ class Model(Machines):
         """As for any machines, but refuses input that was made in another way than the model's."""
         if isinstance(items, ExampleFile):
             notes = items.notes
+        rest = each_example(items)
+        if (first := next(rest, None)) is None:
+            return
+        source = source_of(first)
+        # A recipe may stand on any line, so it is checked before, during and after the work.
+        self._check_recipe(notes, source)
         lacking = self._parts_expected()
-        source = ""
-        for examples, values in super().chunks(items):
-            source = examples[0].place.rpartition(":")[0] or "the input"
+        for examples, values in super().chunks(chain([first], rest)):
             self._check_recipe(notes, source)
             lacking = [part for part in lacking if not any(getattr(e, part) for e in examples)]
             yield examples, values
-        if source:
-            self._check_recipe(notes, source)
-            if lacking:
-                raise InputError(
-                    f"{source}: no example has {lacking[0]}, and the model ({self.kernel.spec}) "
-                    f"was trained with them; convert both with the same options"
-                )
+        self._check_recipe(notes, source)
+        if lacking:
+            raise InputError(
+                f"{source}: no example has {lacking[0]}, and the model ({self.kernel.spec}) "
+                f"was trained with them; convert both with the same options"
+            )
 
     def _parts_expected(self) -> list[str]:
         used = {"trees": self.kernel.uses_trees, "vectors": self.kernel.uses_vectors}

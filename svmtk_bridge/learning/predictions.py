@@ -20,6 +20,11 @@ def write_predictions(
     """Write `values`, `tsv` or `jsonl`: by default what the extension says, or else `values`."""
     if layout is None:
         extension = Path(path).suffix.lower().removeprefix(".")
+        if extension in ("csv", "json"):
+            raise InputError(
+                f"{path}: predictions are not written as .{extension}; name a .tsv or .jsonl file, "
+                f"or choose with --format"
+            )
         layout = extension if extension in _WRITERS else "values"
     if layout not in _WRITERS:
         raise InputError(f"unknown format {layout!r}; choose from {', '.join(_WRITERS)}")

@@ -1,5 +1,7 @@
 """From labelled examples to a model: one machine for each class, against all the others."""
 
+import re
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.examples.example import source_of
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.learning.checksum import ExampleChecksum
 from svmtk_bridge.learning.classes import Classes, find_classes
@@ -14,6 +17,8 @@ from svmtk_bridge.learning.machines import each_example
 from svmtk_bridge.learning.memory import DEFAULT_MEMORY_GB
 from svmtk_bridge.learning.model import Model
 from svmtk_bridge.learning.solvers import Solver, fit_machines
+
+_RELATION_KERNEL = re.compile("dtk|all-pairs|spk")
 
 
 def train(
@@ -38,8 +43,10 @@ def train(
     _require_two(classes, given)
     numbers = {name: number for number, name in enumerate(classes.positive)}
     gold = np.array([numbers[classes.gold(e)] if e.target > 0 else -1 for e in labelled])
+    chosen = Kernel(default_kernel(labelled, notes) if kernel is None else kernel, threads=threads)
+    _check_kind_of_tree(chosen, notes, labelled[0])
     machines = fit_machines(
-        Kernel(default_kernel(labelled, notes) if kernel is None else kernel, threads=threads),
+        chosen,
         labelled,
         [np.where(gold == number, 1.0, -1.0) for number in numbers.values()],
         c=c,
@@ -78,16 +85,34 @@ def default_kernel(examples: Sequence[Example], notes: Notes) -> str:
     return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees
 
 
+def _check_kind_of_tree(kernel: Kernel, notes: Notes, first: Example) -> None:
+    """Relation kernels read labels as lists of features, and the others compare them whole."""
+    tree = (notes.recipe or {}).get("tree")
+    if _RELATION_KERNEL.search(kernel.spec):
+        if tree == "roles":
+            raise InputError(
+                f"{first.place or 'an example'}: the kernel {kernel.spec} needs both arguments in "
+                f"a tree of node features; convert relations with --tree features, or choose ptk"
+            )
+    elif tree == "features" and kernel.uses_trees:
+        warnings.warn(
+            f"the kernel {kernel.spec} matches two of these nodes only if all their features are "
+            f"equal; for trees that suit it, convert with --tree roles",
+            stacklevel=3,
+        )
+
+
 def _require_two(classes: Classes, examples: Sequence[Example]) -> None:
     if not examples:
         raise InputError("there are no examples to train on")
     names = [name for name in (classes.negative, *classes.positive) if name is not None]
     if len(names) < 2:
-        source = examples[0].place.rpartition(":")[0] or "the input"
         found = f"only the class {names[0]}" if names else "no labelled example"
         zeros = any(example.target == 0 for example in examples)
         hint = " (a target of 0 means unlabelled; the negative class is -1)" if zeros else ""
-        raise InputError(f"{source}: found {found}{hint}; training needs at least two classes")
+        raise InputError(
+            f"{source_of(examples[0])}: found {found}{hint}; training needs at least two classes"
+        )
 
 
 def _notes_of(support: Sequence[Example], notes: Notes) -> Notes:

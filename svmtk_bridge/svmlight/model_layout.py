@@ -51,6 +51,8 @@ class ModelReader:
 
     def version(self) -> str:
         line = self._next(f"the line '{VERSION_PREFIX}…'")
+        if line.startswith("svmtk-bridge model"):
+            raise InputError(f"{self.place}: a model of train; apply it with svmtk-bridge predict")
         if not line.startswith(VERSION_PREFIX):
             raise InputError(
                 f"{self.place}: expected a model, which begins '{VERSION_PREFIX}…', and found "

@@ -162,6 +162,7 @@ def test_a_files_control_characters_do_not_reach_the_terminal(checked):
 def test_a_pipe_is_refused_unread(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     assert "not a regular file" in check(tmp_path / "pipe").problems[0]
+    assert "no such file" in check(tmp_path / "absent").problems[0]
 
 
 def test_the_samples_are_sound_and_one_bad_file_sets_the_status(run, formats, tmp_path):

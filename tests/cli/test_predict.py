@@ -98,3 +98,10 @@ assert not {"sklearn", "scipy"} & set(sys.modules)
 """
     command = [sys.executable, "-c", script, tmp_path / "out"]
     subprocess.run(command, cwd=formats / "model", check=True)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.JSON"])
+def test_an_extension_that_promises_another_format_is_refused(run, formats, tmp_path, name):
+    arguments = formats / "model/v1.dat", formats / "model/v1.model", "-o", tmp_path / name
+    assert "--format" in run("predict", *arguments, status=1).stderr
+    run("predict", *arguments, "--format", "jsonl")

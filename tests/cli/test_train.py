@@ -74,3 +74,39 @@ def test_a_vector_kernel_without_features_is_pointed_out(run, tmp_path):
     files = tmp_path / "x.dat", tmp_path / "m"
     assert "Note: the kernel ptk+linear" in run("train", *files, "-k", "ptk+linear").stderr
     assert "Note" not in run("train", *files, "-k", "ptk").stderr
+
+
+def test_a_test_file_in_the_place_of_the_model_is_kept(run, tmp_path):
+    files = tmp_path / "train.dat", tmp_path / "test.dat"
+    for file in files:
+        write_examples(file, make_examples(10))
+    assert "this is an example file" in run("train", *files, status=1).stderr
+    assert files[1].read_text() == files[0].read_text()
+    for _ in range(2):
+        run("train", files[0], tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("model/v1.model", "a model"),
+        ("tk-model/sst-1.5.model", "a model"),
+        ("conllu/sample.conllu", "CoNLL-U"),
+        ("timeml/sample/tml/bank.tml", "XML"),
+    ],
+)
+def test_another_kind_of_file_is_named(run, formats, tmp_path, name, kind):
+    result = run("train", formats / name, tmp_path / "m", status=1)
+    assert f"expected an example file, and found {kind};" in result.stderr
+
+
+def test_a_kernel_for_the_other_kind_of_tree_is_pointed_out(run, formats, tmp_path):
+    corpus = "--from", "brat", formats / "brat/sample/ann", "--parses", formats / "brat/sample"
+    features, roles, model = tmp_path / "features", tmp_path / "roles", tmp_path / "m"
+    for file in features, roles:
+        run("convert", *corpus, "--tree", file.name, "-o", file)
+    assert "--tree features" in run("train", roles, model, "-k", "spk", status=1).stderr
+    assert "--tree roles" in run("train", features, model, "-k", "ptk").stderr
+    for spec in "linear", "path-dtk+linear":
+        assert "Note" not in run("train", features, model, "-k", spec).stderr
+    assert "recipe conflicts" in run("evaluate", roles, model, status=1).stderr

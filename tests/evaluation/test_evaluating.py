@@ -30,6 +30,8 @@ def test_two_classes_need_no_names_and_more_do():
     for test, training in (unnamed(three), three), (three, unnamed(three)):
         with pytest.raises(InputError, match="only one of the two files names its classes"):
             evaluate(test, train(training))
+    with pytest.raises(InputError, match=r"knows only .* convert with --positive"):
+        evaluate(three, train(unnamed(two)))
 
 
 def test_a_class_that_the_model_never_saw_counts_against_recall():

@@ -274,3 +274,8 @@ def test_gram_command_notes_a_kernel_that_sees_nothing(run, tmp_path):
     arguments = ("gram", tmp_path / "flat.dat", "-o", tmp_path / "out.npy", "-k")
     assert "every value is 0" in run(*arguments, "ptk").stderr
     assert run(*arguments, "linear").stderr == ""
+
+
+def test_the_gram_command_writes_no_binary_under_a_name_for_text(run, formats, tmp_path):
+    arguments = "gram", formats / "model/v1.dat", "-k", "ptk", "-o", tmp_path / "out.csv"
+    assert ".npy" in run(*arguments, status=2).stderr
