@@ -66,7 +66,14 @@ def read_standoffs(
     row: Format, inputs: Sequence[StrPath], selection: Selection, encoding: str, skip_bad: bool
 ) -> list[Standoff]:
     """The selected documents or records, which must have different names."""
-    files = row.choose(find_files(inputs, *row.suffixes))
+    files = find_files(inputs, *row.suffixes)
+    for file in files:
+        if file.suffix.lower() in CONLLU_SUFFIXES:
+            raise InputError(
+                f"{file}: found a parse among the annotations; --parses takes one file or folder, "
+                f"so name the folder, or repeat the option for each file"
+            )
+    files = row.choose(files)
     standoffs: dict[str, Standoff] = {}
     names: Counter[str] = Counter()
     for done, file in enumerate(files):

@@ -67,16 +67,25 @@ def sentences_of(blocks: Iterable[Block]) -> tuple[Sentence, ...]:
 def with_labels(documents: list[Document], key: str) -> list[Document]:
     """Make a mention of each word that has a label under `key` in its MISC column."""
     keys = {k for d in documents for s in d.sentences for token in s.tokens for k in token.misc}
+    alike = sorted(k for k in keys - {key} if k.casefold() == key.partition("=")[0].casefold())
     if key in keys:
-        return [
-            replace(d, sentences=tuple(_labelled(sentence, key) for sentence in d.sentences))
-            for d in documents
-        ]
-    for other in sorted(keys):
-        if other.casefold() == key.partition("=")[0].casefold():
-            raise InputError(f"no word has {key!r} in its MISC column; use --target {other}")
+        return [_labelled_document(document, key, alike) for document in documents]
+    if alike:
+        raise InputError(f"no word has {key!r} in its MISC column; use --target {alike[0]}")
     remark = f"sentences without labels, as no word at all has {key} in its MISC column"
     return [replace(d, remarks={**d.remarks, remark: len(d.sentences)}) for d in documents]
+
+
+def _labelled_document(document: Document, key: str, alike: list[str]) -> Document:
+    misspelt = Counter(
+        f"words taken as negative, whose MISC key is spelt {other} and not {key}"
+        for other in alike
+        for sentence in document.sentences
+        for token in sentence.tokens
+        if other in token.misc and key not in token.misc
+    )
+    sentences = tuple(_labelled(sentence, key) for sentence in document.sentences)
+    return replace(document, sentences=sentences, remarks={**document.remarks, **misspelt})
 
 
 def _labelled(sentence: Sentence, key: str) -> Sentence:

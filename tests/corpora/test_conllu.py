@@ -136,6 +136,15 @@ def test_labels_come_from_the_misc_column(write):
     assert found == [(0, 1, "Yes"), (2, 3, "Yes"), (5, 6, "Place")]
 
 
+def test_a_key_in_another_case_is_counted(write):
+    values = ["LAT=Yes", "lat=Yes", "lat=Yes|LAT=Yes"]
+    path = write("a.conllu", "".join(row(n, misc=misc) for n, misc in enumerate(values, 1)))
+    (document,) = read_corpus("conllu", [path], target="LAT")
+    assert document.remarks == {
+        "words taken as negative, whose MISC key is spelt lat and not LAT": 1
+    }
+
+
 def test_a_target_that_no_word_has_is_pointed_out(sample):
     with pytest.raises(InputError, match="use --target LAT"):
         read_corpus("conllu", [sample], target="lat")

@@ -170,3 +170,11 @@ def test_an_empty_file_among_others_is_refused(resave, write, format):
     write(f"{folder.name}/empty{FORMATS[format].suffixes[0][0]}", "\n")
     with pytest.raises(InputError, match=r"empty\.\w+: found nothing to read"):
         read_folder(format, folder)
+
+
+@pytest.mark.parametrize(("format", "folder"), [("timeml", "tml"), ("brat", "ann")])
+def test_a_shell_pattern_after_parses_is_explained(formats, format, folder):
+    sample = formats / format / "sample"
+    first, *others = sorted(sample.glob("conllu/*"))
+    with pytest.raises(InputError, match="--parses takes one file or folder"):
+        read_corpus(format, [sample / folder, *others], parses=[first], skip_bad=True)
