@@ -1,4 +1,4 @@
-"""Real corpora, against the counts that their own files give."""
+"""Real corpora, against the counts in their own files and the least acceptable scores."""
 
 import re
 
@@ -6,7 +6,9 @@ import pytest
 
 from svmtk_bridge.conversion import Recipe, convert, summarise
 from svmtk_bridge.corpora import read_corpus
+from svmtk_bridge.evaluation import evaluate
 from svmtk_bridge.examples import unescape
+from svmtk_bridge.learning import train
 
 
 def test_every_event_of_timebank_is_an_example_or_has_a_reason(shared):
@@ -62,3 +64,24 @@ def test_no_word_of_a_treebank_is_lost(shared, treebank):
     assert [example.info["text"] for example in examples] == words
     marked = (re.search(r"-target- \(\S+ \(surface=(.*?)\)", e.trees[0])[1] for e in examples)
     assert list(map(unescape, marked)) == [word.lower() for word in words]
+
+
+def test_path_dtk_on_conll04_with_the_papers_parameters(shared):
+    folder = shared / "data/conll04"
+
+    def examples(*parts):
+        files = [folder / f"conll04_{part}.json" for part in parts]
+        parses = [folder / f"{part}.conllu" for part in parts]
+        return convert(read_corpus("json", files, parses=parses), Recipe.for_format("json"))
+
+    model = train(examples("train", "dev"), "path-dtk", c=10)
+    assert evaluate(examples("test"), model).f1 >= 0.71
+
+
+def test_question_focus_with_the_default_recipe(shared):
+    def examples(part):
+        path = shared / f"data/question-focus/{part}.conllu"
+        return convert(read_corpus("conllu", [path], target="LAT"), Recipe(target="LAT"))
+
+    model = train(examples("train"), "ptk+linear", c=3, cost_factor=2)
+    assert evaluate(examples("test"), model).f1 >= 0.89
