@@ -8,7 +8,7 @@ from svmtk_bridge import __version__
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.scores import Scores
 from svmtk_bridge.examples import Example, ExampleFile, Notes
-from svmtk_bridge.examples.example import source_of
+from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.learning import Model
 from svmtk_bridge.learning.checksum import ExampleChecksum, recipe_checksum
 
@@ -36,7 +36,7 @@ def evaluate(examples: Iterable[Example], model: Model, notes: Notes | None = No
         checksum.add(example)
     if not confusion:
         raise InputError(
-            f"{source_of(example)}: found no labelled example (a target of 0 means "
+            f"{file_of(example)}: found no labelled example (a target of 0 means "
             f"unlabelled), so there is nothing to score; use predict"
         )
     misses = notes.misses

@@ -42,7 +42,7 @@ class Example:
         return {key: unescape(value) for key, equals, value in pairs if equals}
 
 
-def source_of(example: Example) -> str:
+def file_of(example: Example) -> str:
     """The file that an example is from, for messages."""
     return example.place.rpartition(":")[0] or "the input"
 

@@ -9,7 +9,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.drawing.text import markup
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import ExampleFile, Miss
-from svmtk_bridge.examples.example import source_of
+from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.explanation.explainer import Explainer
 from svmtk_bridge.explanation.page import format_mistake, format_page
 from svmtk_bridge.files import StrPath, write_text
@@ -68,7 +68,7 @@ def _find(model: Model, examples: ExampleFile) -> tuple[_Groups, int]:
             mistake = _Mistake(number, prediction, values.get(predicted, 0) - values.get(gold, 0))
             groups.setdefault((gold, predicted), []).append(mistake)
     if not labelled:
-        source = source_of(examples[0]) if examples else "the input"
+        source = file_of(examples[0]) if examples else "the input"
         raise InputError(
             f"{source}: found no labelled example (a target of 0 means unlabelled), "
             f"so there are no errors to find; explain one example with --example or --where"

@@ -7,7 +7,7 @@ from typing import Any
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, ExampleFile, Notes
-from svmtk_bridge.examples.example import source_of
+from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.examples.notes import require_same_recipe
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.learning.classes import Classes
@@ -77,7 +77,7 @@ class Model(Machines):
         rest = each_example(items)
         if (first := next(rest, None)) is None:
             return
-        source = source_of(first)
+        source = file_of(first)
         # A recipe may stand on any line, so it is checked before, during and after the work.
         self._check_recipe(notes, source)
         lacking = self._parts_expected()

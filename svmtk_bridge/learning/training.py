@@ -9,7 +9,7 @@ import numpy as np
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, ExampleFile, Notes
-from svmtk_bridge.examples.example import source_of
+from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.learning.checksum import ExampleChecksum
 from svmtk_bridge.learning.classes import Classes, find_classes
@@ -111,7 +111,7 @@ def _require_two(classes: Classes, examples: Sequence[Example]) -> None:
         zeros = any(example.target == 0 for example in examples)
         hint = " (a target of 0 means unlabelled; the negative class is -1)" if zeros else ""
         raise InputError(
-            f"{source_of(examples[0])}: found {found}{hint}; training needs at least two classes"
+            f"{file_of(examples[0])}: found {found}{hint}; training needs at least two classes"
         )
 
 

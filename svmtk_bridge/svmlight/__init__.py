@@ -1,6 +1,6 @@
 """Stock SVM-light as the host of the kernel plugin: building it, running it, and its models."""
 
-from svmtk_bridge.svmlight.model_file import HostModel, is_model, read_model, write_model
+from svmtk_bridge.svmlight.model_file import HostModel, read_model, write_model
 from svmtk_bridge.svmlight.programs import find_program
 from svmtk_bridge.svmlight.training import HostSolution, learn
 
@@ -8,7 +8,6 @@ __all__ = [
     "HostModel",
     "HostSolution",
     "find_program",
-    "is_model",
     "learn",
     "read_model",
     "write_model",

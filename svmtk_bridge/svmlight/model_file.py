@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, format_line, parse_line
 from svmtk_bridge.examples.example import format_number
-from svmtk_bridge.files import StrPath, read_lines, read_text, write_text
+from svmtk_bridge.files import StrPath, read_text, write_text
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.svmlight.model_layout import (
     STOCK_KERNELS,
@@ -48,12 +48,6 @@ class HostModel:
     def as_seen(self, example: Example) -> Example:
         """The built-in kernels take a line without features for a vector of zeros."""
         return first_vector_only(example) if self.built_in else example
-
-
-def is_model(path: StrPath, encoding: str = "utf-8") -> bool:
-    """Whether a file begins as the models of SVM-light and SVM-light-TK do."""
-    first = next((line for _, line in read_lines(path, encoding) if line.strip()), "")
-    return first.lstrip().startswith(VERSION_PREFIX)
 
 
 def read_model(path: StrPath, encoding: str = "utf-8") -> HostModel:

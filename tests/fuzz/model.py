@@ -38,7 +38,7 @@ def _check_model(path: Path) -> None:
     model = Model.load(path, threads=1)
     values = _values(model, EXAMPLES)
     assert len(model.predict(EXAMPLES)) == len(EXAMPLES)
-    if svmlight.is_model(path) and svmlight.read_model(path).built_in:
+    if model.training.get("solver") == "svm_learn" and svmlight.read_model(path).built_in:
         return
     model.save(path)
     try:

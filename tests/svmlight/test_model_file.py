@@ -7,7 +7,7 @@ import pytest
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, read_examples, write_examples
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.svmlight import HostModel, is_model, read_model, write_model
+from svmtk_bridge.svmlight import HostModel, read_model, write_model
 from tests.svmlight.host import host_decisions, run_host, sentences
 
 LONG_SPEC = "0.5*sst:l=0.45 + 0.25*ptk:l=0.35,m=0.55 + 0.125*poly:d=2,s=0.5"
@@ -28,8 +28,6 @@ def some_model(spec):
 
 
 def test_the_sample(sample):
-    assert is_model(sample / "sst.model")
-    assert not is_model(sample / "examples.dat")
     found = decide(read_model(sample / "sst.model"), read_examples(sample / "examples.dat"))
     np.testing.assert_allclose(found, [1, -1, 2 / 3], atol=1e-6)
 
