@@ -205,6 +205,7 @@ def test_relation_kernel_needs_both_arguments(name, tree):
         ("ptk:q=2", "no key 'q'"),
         ("ptk:l=0", "above 0"),
         ("ptk:m=1,5", "decimal point"),
+        ("ptk:l=0,4", "decimal point"),
         ("ptk:l=nan", "above 0"),
         ("ptk:l=1e999", "above 0"),
         ("ptk:l=1,l=2", "twice"),

@@ -9,6 +9,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define PUNCTUATION "+*()@:,="
+#define DECIMAL_HINT " (numbers take a decimal point)"
 #define LARGEST_COUNT 1000000
 
 static const svmtk_family *const families[] = {
@@ -115,8 +116,8 @@ static bool read_key(svmtk_text *text, svmtk_factor *factor, unsigned *seen, svm
     if (position_in("n pair", name) < 0 && position_in(family->keys, name) < 0) {
         bool is_decimal = name.length && svmtk_is_digit(*name.start);
         return svmtk_fail(error, SVMTK_BAD_INPUT, "%s has no key '%.*s'%s; its keys are: n pair %s",
-                          family->name, SVMTK_QUOTE(name),
-                          is_decimal ? " (numbers take a decimal point)" : "", family->keys);
+                          family->name, SVMTK_QUOTE(name), is_decimal ? DECIMAL_HINT : "",
+                          family->keys);
     }
     const key *entry = keys;
     while (!svmtk_equals(name, entry->name)) {
@@ -131,9 +132,10 @@ static bool read_key(svmtk_text *text, svmtk_factor *factor, unsigned *seen, svm
     svmtk_skip_spaces(text);
     svmtk_text found = svmtk_word(*text, PUNCTUATION);
     if (!has_equals || !take_value(text, entry, (char *)factor + entry->offset)) {
-        return svmtk_fail(error, SVMTK_BAD_INPUT, "%s= takes %s%s, but found '%.*s'", entry->name,
+        bool is_decimal = text->length > 1 && *text->start == ',' && svmtk_is_digit(text->start[1]);
+        return svmtk_fail(error, SVMTK_BAD_INPUT, "%s= takes %s%s, but found '%.*s'%s", entry->name,
                           entry->kind == CHOICE ? "one of: " : "", entry->expected,
-                          SVMTK_QUOTE(found));
+                          SVMTK_QUOTE(found), is_decimal ? DECIMAL_HINT : "");
     }
     return true;
 }
