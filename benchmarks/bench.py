@@ -38,8 +38,8 @@ class Bench:
         """The peer's `svm_learn` or `svm_classify`, or ours without the row engine."""
         if self.peer:
             return run_program([self.peer / program, *arguments], self.work, repeats)
-        command = [_OUR_PROGRAMS / _STANDING_IN[program], *arguments]
-        return run_program(command, self.work, repeats, SVMTK_ISA="pair")
+        ours = _OUR_PROGRAMS / _STANDING_IN[program]
+        return run_program([ours, *arguments], self.work, repeats, SVMTK_ISA="pair")
 
     def decisions(self, name: str) -> NDArray[np.float64]:
         return np.loadtxt(self.work / name, ndmin=1)
@@ -57,8 +57,9 @@ class Bench:
         options = [] if is_pruned else ["--prune", "none"]
         return self._converted(
             f"timebank-{part}.dat" if is_pruned else f"unpruned-{part}.dat",
-            *["--from", "timeml", corpus / "tml", "--parses", corpus / "conllu"],
-            *["--only", corpus / f"{part}.txt", *options],
+            *("--from", "timeml", corpus / "tml", "--parses", corpus / "conllu"),
+            *("--only", corpus / f"{part}.txt"),
+            *options,
         )
 
     def conll04(self) -> Path:

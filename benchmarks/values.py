@@ -19,7 +19,7 @@ _TOLERANCE = 1e-3
 
 def seeded_coefficients(workload: Workload) -> NDArray[np.float64]:
     count = len(workload.columns)
-    return np.random.default_rng(0).normal(size=count) / np.sqrt(count)
+    return np.random.default_rng(0).normal(scale=count**-0.5, size=count)
 
 
 def time_baseline(bench: Bench, workload: Workload) -> tuple[float, NDArray[np.float64]]:
