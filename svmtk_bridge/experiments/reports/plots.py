@@ -12,7 +12,7 @@ from matplotlib.ticker import NullLocator
 from svmtk_bridge.experiments.analysis import Json
 from svmtk_bridge.experiments.reports.tables import MEASURE_NAMES, describe
 
-_MARKERS = "osD^vP*X"
+_MARKERS = "osD^v<>p"
 _COSTS = ("c", "c2")
 _MOST_LEGEND_ENTRIES = 16
 _ROOM_BELOW_MARKERS = 20
