@@ -1,5 +1,6 @@
 """Documents in, examples out."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -151,13 +152,26 @@ def convert(
     labelled: bool = True,
 ) -> ExampleFile:
     """One example for each candidate of the documents, with the recipe, sentences and misses."""
+    documents = list(documents)
     examples: list[Example] = []
     notes = Notes(recipe.to_dict())
-    for batch in corpus_batches(list(documents), recipe, word_classes, labelled=labelled):
+    for batch in corpus_batches(documents, recipe, word_classes, labelled=labelled):
         examples += batch.examples
         notes.labels |= batch.notes.labels
         notes.sentences |= batch.notes.sentences
         notes.misses += batch.notes.misses
+    if labelled and recipe.task == "tokens" and any(each.relations for each in documents):
+        warnings.warn(
+            "this recipe labels tokens, and leaves out the documents' relations; "
+            'for those, use Recipe(task="relations")',
+            stacklevel=2,
+        )
+    elif labelled and examples and all(example.target < 0 for example in examples):
+        warnings.warn(
+            "no example is positive; check the recipe's task and classes, "
+            "and for CoNLL-U give read_corpus the target too",
+            stacklevel=2,
+        )
     return ExampleFile(examples, notes)
 
 

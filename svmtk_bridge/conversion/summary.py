@@ -65,8 +65,11 @@ class Summary:
             yield f"no word has the MISC key {key!r}, so that decoration adds nothing."
 
     def _why_none_is_positive(self) -> str:
-        if self.recipe.positive:
-            return f" (the class {self.recipe.positive!r} does not occur)"
+        if name := self.recipe.positive:
+            reason = f" (the class {name!r} does not occur)"
+            if self.recipe.task == "relations" and self.recipe.directed and "(" not in name:
+                return f"{reason}; add --undirected, or name a direction, as in '{name}(1,2)'"
+            return reason
         if self.recipe.task == "tokens" and not self.recipe.target:
             return "; for CoNLL-U input, name the labels' MISC key with --target"
         return ""

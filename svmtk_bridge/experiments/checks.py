@@ -59,7 +59,7 @@ def _check_systems(corpus: Corpus) -> None:
             for recipe, spec in dict.fromkeys((s.recipe, s.kernel) for s in system.settings):
                 if recipe not in samples:
                     table = plan.word_classes.get(recipe.word_classes or "")
-                    samples[recipe] = list(convert([document], recipe, table))
+                    samples[recipe] = list(convert([document], recipe, table, labelled=False))
                 _try_kernel(spec, samples[recipe])
         except (InputError, ToolError) as error:
             raise InputError(f"{system.key}: {error}") from None

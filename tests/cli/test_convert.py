@@ -106,6 +106,7 @@ def test_a_table_of_word_classes(convert, out, tmp_path):
     [
         ("conllu", [], "for CoNLL-U input, name the labels' MISC key with --target"),
         ("json", ["--positive", "Live_In"], "the class 'Live_In' does not occur"),
+        ("json", ["--positive", "Live_In"], "name a direction, as in 'Live_In(1,2)'"),
         ("conllu", ["--decorate", "misc:Ner"], "no word has the MISC key 'Ner'"),
     ],
 )

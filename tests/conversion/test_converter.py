@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from svmtk_bridge import InputError, read_examples
+from svmtk_bridge import InputError, read_corpus, read_examples
 from svmtk_bridge.conversion import Converter, Recipe, convert, write_converted
 from svmtk_bridge.corpora import Mention, Relation, Unplaced
 from svmtk_bridge.examples import unescape
@@ -87,3 +87,22 @@ def test_input_without_a_candidate_writes_nothing(tmp_path, source, recipe, mess
     with pytest.raises(InputError, match=message):
         write_converted(tmp_path / "out", [document(source)], recipe)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_recipe_that_finds_no_positive_example_gets_a_warning():
+    with pytest.warns(UserWarning, match="no example is positive"):
+        convert([document(EVENT)], Recipe(task="tokens", classes="types", positive="REPORTING"))
+
+
+def test_a_token_recipe_on_relations_gets_a_warning(formats):
+    documents = read_corpus(
+        "json", [formats / "json/sample.json"], parses=[formats / "json/sample.conllu"]
+    )
+    with pytest.warns(UserWarning, match="leaves out the documents' relations"):
+        convert(documents, Recipe())
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_fitting_recipe_gets_no_warning():
+    assert len(convert([document(EVENT)], Recipe())) == 7
+    assert len(convert([document(CAMPAIGN)], Recipe(), labelled=False)) == 7
