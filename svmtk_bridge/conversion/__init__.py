@@ -1,7 +1,7 @@
 """From documents to examples, by a recipe."""
 
 from svmtk_bridge.conversion.anatomy import Anatomy, Part, dissect
-from svmtk_bridge.conversion.converter import Batch, Converter, convert, named_features
+from svmtk_bridge.conversion.converter import Batch, Converter, convert
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.conversion.summary import Summary, summarise
 from svmtk_bridge.conversion.writing import write_converted
@@ -17,7 +17,6 @@ __all__ = [
     "WordClasses",
     "convert",
     "dissect",
-    "named_features",
     "read_word_classes",
     "summarise",
     "write_converted",

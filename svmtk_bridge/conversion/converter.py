@@ -173,11 +173,3 @@ def convert(
             stacklevel=2,
         )
     return ExampleFile(examples, notes)
-
-
-def named_features(
-    documents: Iterable[Document], recipe: Recipe, word_classes: WordClasses | None = None
-) -> list[Features]:
-    """The flat features before hashing, for each example of `convert` in its order."""
-    batches = corpus_batches(list(documents), recipe, word_classes, labelled=False)
-    return [features for batch in batches for features in batch.features]

@@ -1,7 +1,7 @@
 """Examples, and the files that hold them."""
 
 from svmtk_bridge.examples.escaping import escape, unescape
-from svmtk_bridge.examples.example import Example, format_info, format_vector
+from svmtk_bridge.examples.example import Example, format_info
 from svmtk_bridge.examples.file import ExampleFile, read_examples, stream_examples, write_examples
 from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
 from svmtk_bridge.examples.notes import Miss, Notes, StoredSentence
@@ -16,7 +16,6 @@ __all__ = [
     "escape",
     "format_info",
     "format_line",
-    "format_vector",
     "parse_line",
     "read_examples",
     "stream_examples",

@@ -55,8 +55,3 @@ def format_info(info: Mapping[str, str]) -> str:
 def format_number(value: float) -> str:
     """The shortest text that reads back as `value`."""
     return repr(float(value)).removesuffix(".0")
-
-
-def format_vector(features: Mapping[int, float]) -> str:
-    """A vector in SVM-light's notation. Indices count from 1."""
-    return " ".join(f"{index}:{format_number(features[index])}" for index in sorted(features))

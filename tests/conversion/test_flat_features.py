@@ -1,9 +1,10 @@
 import pytest
 from sklearn.utils import murmurhash3_32
 
-from svmtk_bridge.conversion import Recipe, named_features
+from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.conversion.hashing import hashed_vectors, names_by_index
 from tests.conversion.documents import document
+from tests.features import named_features
 from tests.trees.sentences import CAMPAIGN, OBAMA
 
 

@@ -7,8 +7,8 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
-from svmtk_bridge.conversion import Recipe, named_features
-from svmtk_bridge.examples import Example, format_vector
+from svmtk_bridge.conversion import Recipe
+from svmtk_bridge.examples import Example
 from svmtk_bridge.experiments import local
 from svmtk_bridge.experiments.dataset import NEGATIVE, Dataset
 from svmtk_bridge.experiments.jobs import Fit, Job
@@ -17,6 +17,7 @@ from svmtk_bridge.experiments.plans import Setting
 from svmtk_bridge.experiments.splits import Split, folds
 from svmtk_bridge.kernels import Kernel
 from tests.experiments.samples import figures
+from tests.features import format_vector, named_features
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 

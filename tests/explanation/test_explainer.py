@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import Example, InputError, Kernel, read_examples
-from svmtk_bridge.conversion import Recipe, named_features
+from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.corpora import read_corpus
 from svmtk_bridge.explanation import Explainer
 from svmtk_bridge.learning import Classes, Model
 from tests.explanation.enumeration import shared_fragments
+from tests.features import named_features
 from tests.kernels import oracles
 
 

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from svmtk_bridge import Example, InputError, Kernel, write_examples
-from svmtk_bridge.examples import format_vector
+from tests.features import format_vector
 from tests.kernels import oracles
 
 

@@ -8,9 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from svmtk_bridge import Example, Kernel, native
-from svmtk_bridge.examples import format_line, format_vector, parse_line
+from svmtk_bridge.examples import format_line, parse_line
 from svmtk_bridge.examples.escaping import escape, unescape
 from svmtk_bridge.examples.example import format_info
+from tests.features import format_vector
 from tests.kernels import oracles
 
 POSITIVE_KERNELS = [

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from svmtk_bridge.errors import ToolError
-from svmtk_bridge.examples import Example, format_vector
+from svmtk_bridge.examples import Example
 from svmtk_bridge.svmlight import find_program
+from tests.features import format_vector
 
 NOUNS = ["dog", "cat", "rain", "poem", "tea", "Zoë"]
 VERBS = ["saw", "fed", "wrote", "liked"]

@@ -3,8 +3,9 @@
 import pytest
 
 from svmtk_bridge import InputError
-from svmtk_bridge.conversion import Recipe, WordClasses, convert, dissect, named_features
+from svmtk_bridge.conversion import Recipe, WordClasses, convert, dissect
 from tests.conversion.documents import document
+from tests.features import named_features
 from tests.trees.sentences import OBAMA, changed
 
 TABLE = WordClasses({"obama": ("0110", "01*"), "usa": ("1110",), "president": ("0111", "01*")})

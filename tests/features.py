@@ -1,0 +1,14 @@
+"""Flat features as the tests write and read them."""
+
+from svmtk_bridge.conversion.converter import corpus_batches
+from svmtk_bridge.examples.example import format_number
+
+
+def format_vector(features):
+    return " ".join(f"{index}:{format_number(features[index])}" for index in sorted(features))
+
+
+def named_features(documents, recipe, word_classes=None):
+    """The features before hashing, for each example of `convert` in its order."""
+    batches = corpus_batches(list(documents), recipe, word_classes, labelled=False)
+    return [features for batch in batches for features in batch.features]
