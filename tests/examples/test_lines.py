@@ -4,6 +4,7 @@ import pytest
 
 from svmtk_bridge import Example, InputError
 from svmtk_bridge.examples import format_line, parse_line
+from tests.features import format_vector
 
 TREE = "(NP (D a)(N dog))"
 
@@ -52,6 +53,12 @@ def test_a_tree_over_several_lines_is_written_on_one():
 def test_text_that_would_move_a_boundary_is_refused(example):
     with pytest.raises(InputError, match="cannot"):
         format_line(example)
+
+
+def test_a_vector_is_sorted_and_exact():
+    assert (
+        format_vector({10: 0.1 + 0.2, 9: 2.0, 11: 1e-20}) == "9:2 10:0.30000000000000004 11:1e-20"
+    )
 
 
 def test_one_string_is_not_taken_for_a_tuple_of_trees():
