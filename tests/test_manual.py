@@ -5,6 +5,7 @@ import pytest
 
 import svmtk_bridge
 from tests.conftest import ROOT
+from tests.manual import blocks
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("formats/*/README.md")]
 
@@ -39,7 +40,7 @@ def test_the_python_page_names_every_export():
 def test_the_python_page_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
     names = {}
-    exec(re.search(r"```python\n(.*?)```", text_of("docs/python.md"), re.DOTALL)[1], names)
+    exec(blocks("python.md", "python")[0], names)
     assert names["scores"].f1 > 0.7
 
 

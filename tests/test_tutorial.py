@@ -6,20 +6,15 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
 
-DOCS = Path(__file__).parent.parent / "docs"
+from tests.manual import DOCS, blocks
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("CI") != "true" and not importlib.util.find_spec("en_core_web_md"),
     reason="needs en_core_web_md",
 )
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S)
 
 
 def pattern(shown):

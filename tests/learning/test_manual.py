@@ -1,16 +1,16 @@
 """The Python examples of the manual, run as they stand on its pages."""
 
-import re
 import shutil
 
 import pytest
 
+from tests.manual import blocks
+
 
 @pytest.fixture
-def printed(formats, capsys):
+def printed(capsys):
     def printed(page, number, most_lines=100):
-        text = (formats.parent / "docs" / page).read_text("utf-8")
-        code = re.findall(r"```python\n(.*?)```", text, re.DOTALL)[number]
+        code = blocks(page, "python")[number]
         assert len(code.splitlines()) <= most_lines
         exec(code, {})
         return capsys.readouterr().out.strip()
