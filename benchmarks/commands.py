@@ -8,7 +8,7 @@ from benchmarks.bench import Bench
 from benchmarks.measuring import Usage
 from benchmarks.tables import agreement, figure, megabytes, print_table, times
 from svmtk_bridge.examples import Example, read_examples, write_examples
-from svmtk_bridge.learning import Model
+from svmtk_bridge.models import Model
 
 # Both solvers stop at a gap of 0.001, each at its own point.
 _TOLERANCE = 0.01

@@ -8,7 +8,7 @@ from benchmarks.measuring import Usage
 from benchmarks.tables import agreement, figure, megabytes, nanoseconds, print_table
 from benchmarks.workloads import sample
 from svmtk_bridge.examples import Example, read_examples, write_examples
-from svmtk_bridge.learning import Model
+from svmtk_bridge.models import Model
 
 _SIZES = (10_000, 30_000, 100_000)
 _BUDGETS = ("4", "2")

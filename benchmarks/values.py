@@ -10,8 +10,8 @@ from benchmarks.measuring import columns_on, time_rows
 from benchmarks.tables import agreement, nanoseconds, print_table, times
 from benchmarks.workloads import Workload, workloads
 from svmtk_bridge import native
-from svmtk_bridge.svmlight.model_layout import Expansion
-from svmtk_bridge.tk.model_file import TkModel, model_lines
+from svmtk_bridge.models.formats.layout import Expansion
+from svmtk_bridge.models.formats.tk import TkModel, model_lines
 
 # Decision values are of the order of 0.1. 1.5-rer leaves out child subsequences longer than 5.
 _TOLERANCE = 1e-3

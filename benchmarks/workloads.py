@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchmarks.bench import Bench
 from svmtk_bridge.examples import Example, read_examples
-from svmtk_bridge.tk.flags import KernelFlags
+from svmtk_bridge.models.formats.tk_flags import KernelFlags
 
 PTK = KernelFlags(kind=5, tree_kernel=3)
 SST = KernelFlags(kind=5, tree_kernel=1)

@@ -12,13 +12,13 @@ import random
 import sys
 from pathlib import Path
 
-from svmtk_bridge.experiments.corpus import Corpus, read_parts
-from svmtk_bridge.experiments.jobs import Fit
-from svmtk_bridge.experiments.learners.deciding import Task
-from svmtk_bridge.experiments.plans import System, read_plan
-from svmtk_bridge.experiments.splits import Split, folds, shuffled
+from svmtk_bridge.applications.experiment.corpus import Corpus, read_parts
+from svmtk_bridge.applications.experiment.jobs import Fit
+from svmtk_bridge.applications.experiment.learners.deciding import Task
+from svmtk_bridge.applications.experiment.plans import System, read_plan
+from svmtk_bridge.evaluation.folds import Split, folds, shuffled
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.learning.solvers import fit_machines
+from svmtk_bridge.solvers.solvers import fit_machines
 
 SOLVERS = ("libsvm", "svmlight")
 

@@ -8,14 +8,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from svmtk_bridge.checking import check as check
+    from svmtk_bridge.applications.check import check as check
+    from svmtk_bridge.applications.draw import draw as draw
+    from svmtk_bridge.applications.estimators import TreeKernelSVC as TreeKernelSVC
+    from svmtk_bridge.applications.estimators import TreeKernelSVR as TreeKernelSVR
+    from svmtk_bridge.applications.experiment import run_experiment as run_experiment
+    from svmtk_bridge.applications.explain import Explainer as Explainer
+    from svmtk_bridge.applications.explain import write_error_page as write_error_page
+    from svmtk_bridge.applications.label import Labeller as Labeller
+    from svmtk_bridge.applications.label import label_files as label_files
+    from svmtk_bridge.applications.train import train as train
     from svmtk_bridge.conversion import Recipe as Recipe
     from svmtk_bridge.conversion import convert as convert
     from svmtk_bridge.conversion import read_word_classes as read_word_classes
     from svmtk_bridge.corpora import SpacyParser as SpacyParser
     from svmtk_bridge.corpora import parse_corpus as parse_corpus
     from svmtk_bridge.corpora import read_corpus as read_corpus
-    from svmtk_bridge.drawing import draw as draw
     from svmtk_bridge.errors import InputError as InputError
     from svmtk_bridge.errors import ToolError as ToolError
     from svmtk_bridge.evaluation import evaluate as evaluate
@@ -23,19 +31,11 @@ if TYPE_CHECKING:
     from svmtk_bridge.examples import ExampleFile as ExampleFile
     from svmtk_bridge.examples import read_examples as read_examples
     from svmtk_bridge.examples import write_examples as write_examples
-    from svmtk_bridge.experiments import run_experiment as run_experiment
-    from svmtk_bridge.explanation import Explainer as Explainer
-    from svmtk_bridge.explanation import write_error_page as write_error_page
     from svmtk_bridge.kernels import Kernel as Kernel
-    from svmtk_bridge.labelling import Labeller as Labeller
-    from svmtk_bridge.labelling import label_files as label_files
-    from svmtk_bridge.learning import Model as Model
-    from svmtk_bridge.learning import train as train
-    from svmtk_bridge.learning import write_predictions as write_predictions
-    from svmtk_bridge.learning.estimators import TreeKernelSVC as TreeKernelSVC
-    from svmtk_bridge.learning.estimators import TreeKernelSVR as TreeKernelSVR
-    from svmtk_bridge.learning.exchange import export as export
-    from svmtk_bridge.svmlight.building import build_svmlight as build_svmlight
+    from svmtk_bridge.models import Model as Model
+    from svmtk_bridge.models import write_predictions as write_predictions
+    from svmtk_bridge.models.formats.exchange import export as export
+    from svmtk_bridge.solvers.svmlight.building import build_svmlight as build_svmlight
 
 __version__ = "0.1.0"
 
@@ -53,21 +53,21 @@ _HOMES = {
     "read_examples": "examples",
     "write_examples": "examples",
     "Kernel": "kernels",
-    "train": "learning",
-    "Model": "learning",
-    "write_predictions": "learning",
-    "TreeKernelSVC": "learning.estimators",
-    "TreeKernelSVR": "learning.estimators",
-    "export": "learning.exchange",
+    "train": "applications.train",
+    "Model": "models",
+    "write_predictions": "models",
+    "TreeKernelSVC": "applications.estimators",
+    "TreeKernelSVR": "applications.estimators",
+    "export": "models.formats.exchange",
     "evaluate": "evaluation",
-    "Labeller": "labelling",
-    "label_files": "labelling",
-    "draw": "drawing",
-    "Explainer": "explanation",
-    "write_error_page": "explanation",
-    "run_experiment": "experiments",
-    "check": "checking",
-    "build_svmlight": "svmlight.building",
+    "Labeller": "applications.label",
+    "label_files": "applications.label",
+    "draw": "applications.draw",
+    "Explainer": "applications.explain",
+    "write_error_page": "applications.explain",
+    "run_experiment": "applications.experiment",
+    "check": "applications.check",
+    "build_svmlight": "solvers.svmlight.building",
 }
 __all__ = list(_HOMES)
 

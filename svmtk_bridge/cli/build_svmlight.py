@@ -27,7 +27,7 @@ def command(source: Path | None, prefix: Path | None) -> None:
     SVM-light is for non-commercial use only. Its sources are compiled unchanged, by the compiler
     in CC (default: cc) with any further flags in CFLAGS.
     """
-    from svmtk_bridge.svmlight.building import LICENCE_NOTICE, build_svmlight
+    from svmtk_bridge.solvers.svmlight.building import LICENCE_NOTICE, build_svmlight
 
     click.echo(f"{LICENCE_NOTICE}\n")
     with progress.shown():

@@ -17,7 +17,7 @@ def command(files: tuple[Path, ...], kernel: str | None, encoding: str) -> None:
 
     The status is 1 if there is a problem. A note marks what is valid but may not be meant.
     """
-    from svmtk_bridge.checking import check
+    from svmtk_bridge.applications.check import check
 
     failed = False
     for number, file in enumerate(files):

@@ -25,7 +25,7 @@ def command(examples: Path, model: Path, as_json: bool, threads: int | None, enc
     from svmtk_bridge.evaluation import evaluate
     from svmtk_bridge.evaluation.report import format_report
     from svmtk_bridge.examples import Notes, stream_examples
-    from svmtk_bridge.learning import Model
+    from svmtk_bridge.models import Model
 
     with running(), progress.shown():
         loaded = Model.load(model, threads=threads, encoding=encoding)

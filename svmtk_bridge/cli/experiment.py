@@ -41,8 +41,8 @@ def command(file: Path, output: Path, **settings: Any) -> None:
 
     A run that was stopped resumes from its finished parts when it is started again.
     """
-    from svmtk_bridge.experiments import run_experiment
-    from svmtk_bridge.experiments.reports.markup import summary
+    from svmtk_bridge.applications.experiment import run_experiment
+    from svmtk_bridge.applications.experiment.reports.markup import summary
 
     with running(), progress.shown():
         results = run_experiment(file, output, **settings)

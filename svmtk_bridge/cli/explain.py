@@ -7,12 +7,12 @@ import click
 from rich.console import Console
 
 from svmtk_bridge import progress
+from svmtk_bridge.applications.explain import Explainer, write_error_page
+from svmtk_bridge.applications.explain.mistakes import DEFAULT_LIMIT
 from svmtk_bridge.cli import choosing, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.examples import read_examples
-from svmtk_bridge.explanation import Explainer, write_error_page
-from svmtk_bridge.explanation.mistakes import DEFAULT_LIMIT
-from svmtk_bridge.learning import Model
+from svmtk_bridge.models import Model
 
 
 @click.command("explain")

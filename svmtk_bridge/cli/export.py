@@ -19,8 +19,8 @@ from svmtk_bridge.cli import options
 @options.encoding
 def command(model: Path, output: Path, encoding: str) -> None:
     """Write MODEL as files that svm_classify runs, one for each positive class."""
-    from svmtk_bridge.learning import Model
-    from svmtk_bridge.learning.exchange import export
+    from svmtk_bridge.models import Model
+    from svmtk_bridge.models.formats.exchange import export
 
     for name, path in export(Model.load(model, encoding=encoding), output).items():
         click.echo(f"{name}\t{path}")

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from svmtk_bridge import progress
+from svmtk_bridge.applications.label import Labeller, label_files
+from svmtk_bridge.applications.label.mentions import ENTITY_KEY
+from svmtk_bridge.applications.label.running import OUTPUTS
+from svmtk_bridge.applications.label.sources import SOURCES
 from svmtk_bridge.cli import options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import read_word_classes
-from svmtk_bridge.labelling import Labeller, label_files
-from svmtk_bridge.labelling.mentions import ENTITY_KEY
-from svmtk_bridge.labelling.running import OUTPUTS
-from svmtk_bridge.labelling.sources import SOURCES
-from svmtk_bridge.learning import Model
+from svmtk_bridge.models import Model
 
 
 def _mapping(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Apply MODEL, from train or from svm_learn, to the file EXAMPLES."""
     from svmtk_bridge.examples import Notes, stream_examples
-    from svmtk_bridge.learning import Model, write_predictions
+    from svmtk_bridge.models import Model, write_predictions
 
     refuse_overwriting(output, examples, model)
     with running(), progress.shown():

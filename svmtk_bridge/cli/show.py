@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 from rich.console import Console
 
+from svmtk_bridge.applications.draw import draw
 from svmtk_bridge.cli import choosing, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
-from svmtk_bridge.drawing import draw
 from svmtk_bridge.examples import read_examples
 
 

@@ -120,8 +120,8 @@ def learn(example_file: Path, model_file: Path, rer: bool, encoding: str, **flag
 
     What is marked [SVM-light] needs `svmtk-bridge build-svmlight` first.
     """
-    from svmtk_bridge.tk import training
-    from svmtk_bridge.tk.flags import KernelFlags
+    from svmtk_bridge.applications.tk import training
+    from svmtk_bridge.models.formats.tk_flags import KernelFlags
 
     given = {name: value for name, value in flags.items() if value is not None}
     host_options = [
@@ -158,7 +158,7 @@ def classify(
     example_file: Path, model_file: Path, output_file: Path, verbosity: int, **settings: Any
 ) -> None:
     """Apply a model of SVM-light-TK 1.2 or 1.5, or of svmtk-learn, as svm_classify does."""
-    from svmtk_bridge.tk import classifying
+    from svmtk_bridge.applications.tk import classifying
 
     with _session(verbosity) as say:
         refuse_overwriting(output_file, example_file, model_file)

@@ -56,10 +56,10 @@ def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None
 
     With more than two classes, each is trained against all the others.
     """
+    from svmtk_bridge.applications.train import train
     from svmtk_bridge.examples import read_examples
     from svmtk_bridge.examples.file import holds_examples
     from svmtk_bridge.files import replacing
-    from svmtk_bridge.learning import train
 
     if holds_examples(model) and not model.samefile(examples):
         raise click.ClickException(

@@ -9,8 +9,8 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.scores import Scores
 from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
-from svmtk_bridge.learning import Model
-from svmtk_bridge.learning.checksum import ExampleChecksum, recipe_checksum
+from svmtk_bridge.models import Model
+from svmtk_bridge.models.checksum import ExampleChecksum, recipe_checksum
 
 
 def evaluate(examples: Iterable[Example], model: Model, notes: Notes | None = None) -> Scores:

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from svmtk_bridge.examples import Miss
-from svmtk_bridge.learning import split_direction
+from svmtk_bridge.models import split_direction
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Example:
 
     def _repr_svg_(self) -> str | None:
         """How a notebook shows it."""
-        from svmtk_bridge.drawing import draw
+        from svmtk_bridge.applications.draw import draw
 
         return draw(self).svg() if any(tree.strip() for tree in self.trees) else None
 

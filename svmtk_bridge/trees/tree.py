@@ -84,7 +84,7 @@ class Tree:
 
     def _repr_svg_(self) -> str:
         """How a notebook shows it."""
-        from svmtk_bridge.drawing import draw
+        from svmtk_bridge.applications.draw import draw
 
         return draw(self).svg()
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from svmtk_bridge.checking import check
+from svmtk_bridge.applications.check import check
 
 
 @pytest.fixture

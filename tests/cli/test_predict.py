@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import write_examples
-from svmtk_bridge.learning import train
+from svmtk_bridge.applications.train import train
 from tests.learning.samples import host_program, make_examples
 
 

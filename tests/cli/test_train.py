@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from svmtk_bridge import Example, write_examples
-from svmtk_bridge.learning import Model
+from svmtk_bridge.models import Model
 from tests.learning.samples import make_examples
 
 

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 from svmtk_bridge import Example, native, read_examples
+from svmtk_bridge.applications.draw import draw
 from svmtk_bridge.conversion import Recipe, convert
 from svmtk_bridge.conversion.recipe import CHOICES
 from svmtk_bridge.corpora import read_corpus
-from svmtk_bridge.drawing import draw
 from svmtk_bridge.examples import unescape
 from svmtk_bridge.trees import dependency_tree, mark, register_operation
 from tests.kernels import oracles

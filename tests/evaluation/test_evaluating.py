@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from svmtk_bridge import ExampleFile, InputError
+from svmtk_bridge.applications.train import train
 from svmtk_bridge.evaluation import evaluate
 from svmtk_bridge.examples import Miss, Notes
-from svmtk_bridge.learning import train
 from tests.learning.samples import make_examples
 
 

@@ -16,4 +16,6 @@ def relations(tmp_path):
 @pytest.fixture
 def no_plots(monkeypatch):
     """Drawing takes longer than these experiments do."""
-    monkeypatch.setattr("svmtk_bridge.experiments.reports.plots.all_plots", lambda results: ())
+    monkeypatch.setattr(
+        "svmtk_bridge.applications.experiment.reports.plots.all_plots", lambda results: ()
+    )

@@ -4,11 +4,11 @@ import csv
 import shutil
 from pathlib import Path
 
+from svmtk_bridge.applications.experiment import run_experiment
+from svmtk_bridge.applications.train import train
 from svmtk_bridge.conversion import Recipe, convert
 from svmtk_bridge.corpora import read_corpus
 from svmtk_bridge.evaluation import evaluate
-from svmtk_bridge.experiments import run_experiment
-from svmtk_bridge.learning import train
 
 FORMATS = Path(__file__).parents[2] / "formats"
 _ANNOTATIONS = {"timeml": "tml", "brat": "ann"}

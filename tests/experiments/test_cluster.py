@@ -13,8 +13,8 @@ from functools import cache
 import pytest
 from distributed import Client
 
+from svmtk_bridge.applications.experiment import cluster, corpus, running
 from svmtk_bridge.errors import ToolError
-from svmtk_bridge.experiments import cluster, corpus, running
 from tests.experiments.samples import Sample, figures
 
 pytestmark = pytest.mark.usefixtures("no_plots")

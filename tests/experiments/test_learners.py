@@ -7,14 +7,14 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
+from svmtk_bridge.applications.experiment import local
+from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
+from svmtk_bridge.applications.experiment.jobs import Fit, Job
+from svmtk_bridge.applications.experiment.learners import Bench
+from svmtk_bridge.applications.experiment.plans import Setting
 from svmtk_bridge.conversion import Recipe
+from svmtk_bridge.evaluation.folds import Split, folds
 from svmtk_bridge.examples import Example
-from svmtk_bridge.experiments import local
-from svmtk_bridge.experiments.dataset import NEGATIVE, Dataset
-from svmtk_bridge.experiments.jobs import Fit, Job
-from svmtk_bridge.experiments.learners import Bench
-from svmtk_bridge.experiments.plans import Setting
-from svmtk_bridge.experiments.splits import Split, folds
 from svmtk_bridge.kernels import Kernel
 from tests.experiments.samples import figures
 from tests.features import format_vector, named_features

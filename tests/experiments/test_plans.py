@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from svmtk_bridge.applications.experiment import run_experiment
+from svmtk_bridge.applications.experiment.plans import read_plan
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.experiments import run_experiment
-from svmtk_bridge.experiments.plans import read_plan
 from tests.experiments.samples import FORMATS, corpus_table
 
 READY = FORMATS.parent / "experiments"

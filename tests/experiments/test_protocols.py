@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from svmtk_bridge.evaluation import Counts
-from svmtk_bridge.experiments.splits import Split, folds, reduced, shuffled
+from svmtk_bridge.evaluation.folds import Split, folds, reduced, shuffled
 from tests.svmlight.host import program
 
 pytestmark = pytest.mark.usefixtures("no_plots")

@@ -6,9 +6,9 @@ import re
 import pytest
 from matplotlib.image import imread
 
-from svmtk_bridge.experiments import run_experiment
-from svmtk_bridge.experiments.reports.markup import as_latex, as_markdown
-from svmtk_bridge.experiments.reports.plots import all_plots
+from svmtk_bridge.applications.experiment import run_experiment
+from svmtk_bridge.applications.experiment.reports.markup import as_latex, as_markdown
+from svmtk_bridge.applications.experiment.reports.plots import all_plots
 from tests.experiments.samples import FORMATS
 
 AWKWARD = r"[a]|b & 5% $\frac{$ #1 _x_ <i>*~^"

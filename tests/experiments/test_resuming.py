@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from svmtk_bridge.applications.experiment import jobs
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.experiments import jobs
 from tests.experiments.samples import figures
 
 pytestmark = pytest.mark.usefixtures("no_plots")

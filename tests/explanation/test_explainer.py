@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import Example, InputError, Kernel, read_examples
+from svmtk_bridge.applications.explain import Explainer
 from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.corpora import read_corpus
-from svmtk_bridge.explanation import Explainer
-from svmtk_bridge.learning import Classes, Model
+from svmtk_bridge.models import Classes, Model
 from tests.explanation.enumeration import shared_fragments
 from tests.features import named_features
 from tests.kernels import oracles

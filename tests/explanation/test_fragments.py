@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import Example, Kernel
-from svmtk_bridge.explanation import Explainer, search
-from svmtk_bridge.learning import Classes, Model
+from svmtk_bridge.applications.explain import Explainer, search
+from svmtk_bridge.models import Classes, Model
 from tests.explanation.enumeration import shared_fragments
 from tests.kernels import oracles
 

@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 import pytest
 
 from svmtk_bridge import read_examples
-from svmtk_bridge.explanation import Explainer
-from svmtk_bridge.learning import Model
+from svmtk_bridge.applications.explain import Explainer
+from svmtk_bridge.models import Model
 
 
 class Page(HTMLParser):

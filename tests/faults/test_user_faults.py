@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import InputError, read_examples
-from svmtk_bridge.learning.estimators import TreeKernelSVC
+from svmtk_bridge.applications.estimators import TreeKernelSVC
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_a_bad_input_between_two_fits():
 def test_the_learner_rejects_an_option_or_dies(run, inputs, monkeypatch, script, message):
     write("svm_learn", f"#!/bin/sh\n# svmtk-bridge plugin\necho Unrecognized option; {script}\n")
     Path("svm_learn").chmod(0o755)
-    monkeypatch.setattr("svmtk_bridge.svmlight.programs.scripts_folder", Path.cwd)
+    monkeypatch.setattr("svmtk_bridge.solvers.svmlight.programs.scripts_folder", Path.cwd)
     shown = run("train", "plugin.dat", "out", "--solver", "svmlight", status=1).stderr
     assert re.search(f"{message}.*command: .* -t 4 .*Unrecognized option", shown, re.DOTALL)
     assert not Path("out").exists()

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from svmtk_bridge import Example, InputError, svmlight
-from svmtk_bridge.learning.machines import Machines
-from svmtk_bridge.learning.model import Model
-from svmtk_bridge.tk import model_file as tk
+from svmtk_bridge import Example, InputError
+from svmtk_bridge.models.formats import tk
+from svmtk_bridge.models.machines import Machines
+from svmtk_bridge.models.model import Model
+from svmtk_bridge.solvers import svmlight
 
 SEEDS = sorted((Path(__file__).parent / "seeds").glob("*.model"))
 EXAMPLES = [

@@ -8,10 +8,10 @@ from itertools import count, islice
 import pytest
 
 from svmtk_bridge import read_examples
+from svmtk_bridge.applications.label import Labeller
+from svmtk_bridge.applications.label.parsed_text import conllu_pieces
 from svmtk_bridge.corpora import SpacyParser, read_blocks, read_corpus
-from svmtk_bridge.labelling import Labeller
-from svmtk_bridge.labelling.parsed_text import conllu_pieces
-from svmtk_bridge.learning import Model
+from svmtk_bridge.models import Model
 
 needs_spacy = pytest.mark.skipif(
     os.environ.get("CI") != "true" and not importlib.util.find_spec("en_core_web_md"),

@@ -6,7 +6,7 @@ import pytest
 
 from svmtk_bridge.errors import ToolError
 from svmtk_bridge.examples import Example, format_info
-from svmtk_bridge.svmlight import find_program
+from svmtk_bridge.solvers.svmlight import find_program
 
 
 def make_examples(count, classes=("none", "event"), seed=0, negative=True, noise=0.05):

@@ -9,8 +9,8 @@ import pytest
 from sklearn.svm import SVC, SVR
 
 from svmtk_bridge import Example, InputError, Kernel
-from svmtk_bridge.learning import embedded, libsvm
-from svmtk_bridge.learning.embedded import Problem, RowStore, solve, solve_all
+from svmtk_bridge.solvers import embedded, libsvm
+from svmtk_bridge.solvers.embedded import Problem, RowStore, solve, solve_all
 from tests.learning.samples import make_examples
 
 SIZE = 2500
@@ -182,7 +182,7 @@ def test_70_000_examples_stay_within_the_budget(formats):
     """Their kernel matrix has more than 2**32 entries, and would take 20 GB."""
     script = """
 import re
-from svmtk_bridge.learning import train
+from svmtk_bridge.applications.train import train
 from tests.learning.samples import make_examples
 examples = make_examples(70_000, noise=0.005)
 model = train(examples, "ptk+linear", memory=0.6)

@@ -12,7 +12,7 @@ from sklearn.utils import estimator_checks
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from svmtk_bridge import Example, InputError, Kernel
-from svmtk_bridge.learning.estimators import TreeKernelSVC, TreeKernelSVR
+from svmtk_bridge.applications.estimators import TreeKernelSVC, TreeKernelSVR
 from tests.features import format_vector
 from tests.learning.samples import host_program, make_examples
 

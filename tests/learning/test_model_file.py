@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import InputError, read_examples
-from svmtk_bridge.learning import Model, train
+from svmtk_bridge.applications.train import train
+from svmtk_bridge.models import Model
 from tests.learning.samples import make_examples
 
 

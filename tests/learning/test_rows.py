@@ -1,7 +1,7 @@
 import numpy as np
 
 from svmtk_bridge import Kernel
-from svmtk_bridge.learning import rows
+from svmtk_bridge.solvers import rows
 from tests.learning.samples import make_examples
 
 

@@ -6,8 +6,9 @@ import pytest
 from sklearn.svm import SVC
 
 from svmtk_bridge import Example, ExampleFile, InputError, Kernel
+from svmtk_bridge.applications.train import default_kernel, train
 from svmtk_bridge.examples import Notes, StoredSentence
-from svmtk_bridge.learning import Classes, default_kernel, train
+from svmtk_bridge.models import Classes
 from tests.learning.samples import host_program, make_examples
 
 CLASSES = ("none", "Kill(1,2)", "Kill(2,1)", "Work_For")

@@ -9,7 +9,7 @@ import pytest
 
 from svmtk_bridge.errors import ToolError
 from svmtk_bridge.examples import Example
-from svmtk_bridge.svmlight import find_program
+from svmtk_bridge.solvers.svmlight import find_program
 from tests.features import format_vector
 
 NOUNS = ["dog", "cat", "rain", "poem", "tea", "Zoë"]

@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from svmtk_bridge.errors import ToolError
-from svmtk_bridge.svmlight import sources
+from svmtk_bridge.solvers.svmlight import sources
 
 
 @pytest.fixture

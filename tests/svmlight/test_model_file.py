@@ -7,7 +7,7 @@ import pytest
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, read_examples, write_examples
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.svmlight import HostModel, read_model, write_model
+from svmtk_bridge.solvers.svmlight import HostModel, read_model, write_model
 from tests.svmlight.host import host_decisions, run_host, sentences
 
 LONG_SPEC = "0.5*sst:l=0.45 + 0.25*ptk:l=0.35,m=0.55 + 0.125*poly:d=2,s=0.5"

@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC, SVR
 
-from svmtk_bridge import progress, svmlight
+from svmtk_bridge import progress
 from svmtk_bridge.errors import InputError, ToolError
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.svmlight import programs
+from svmtk_bridge.solvers import svmlight
+from svmtk_bridge.solvers.svmlight import programs
 from tests.svmlight.host import program, sentences
 
 
@@ -105,7 +106,7 @@ def test_a_crash_is_reported_with_the_last_words(tmp_path):
 
 PARENT = """
 from pathlib import Path
-from svmtk_bridge.svmlight.programs import run
+from svmtk_bridge.solvers.svmlight.programs import run
 tell = lambda pid: print(pid.strip(), flush=True)
 run(["sh", "-c", "echo $$; exec sleep 100"], Path(), listener=tell)
 """

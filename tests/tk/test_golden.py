@@ -10,7 +10,7 @@ import pytest
 from svmtk_bridge.cli import tk
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import read_examples
-from svmtk_bridge.tk.flags import KernelFlags
+from svmtk_bridge.models.formats.tk_flags import KernelFlags
 
 MODELS = ["ptk-1.5", "ptk-1.5-rer", "forest-1.5", "sst-1.2"]
 

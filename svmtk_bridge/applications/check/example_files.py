@@ -1,0 +1,98 @@
+"""The check of an example file."""
+
+import os
+from codecs import BOM_UTF8
+from pathlib import Path
+
+from svmtk_bridge import progress
+from svmtk_bridge.applications.check.parts import Parts
+from svmtk_bridge.applications.check.report import CheckReport
+from svmtk_bridge.applications.check.targets import Targets
+from svmtk_bridge.conversion.recipe import Recipe
+from svmtk_bridge.conversion.stored import restore
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example, Notes
+from svmtk_bridge.examples.file import read_entry
+from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.kernels import Kernel
+
+_IDS = ("doc", "sent", "token", "arg1", "arg2")
+_FOR_STOCK = "which svmtk-bridge reads, but svm_learn and svm_classify misread or refuse"
+
+
+def check_examples(
+    path: StrPath, encoding: str, kernel: Kernel | None, report: CheckReport
+) -> None:
+    report.kind = "an example file"
+    notes, parts, targets = Notes(), Parts(report), Targets(report)
+    sentences: dict[tuple[str, str], str] = {}
+    seen: set[tuple[str | None, ...]] = set()
+    count = number = 0
+    with report.catching():
+        for number, line in read_lines(path, encoding):
+            place = f"{path}:{number}"
+            progress.report("Checking")
+            if not line.strip():
+                report.notes[f"a blank line, {_FOR_STOCK}"].append(place)
+            with report.catching():
+                had_recipe = notes.recipe is not None
+                if example := read_entry(line, place, notes):
+                    if kernel:
+                        kernel.prepare([example])
+                    count += 1
+                    parts.add(example)
+                    _note_repeat(example, seen, report)
+                    targets.add(example)
+                elif notes.recipe is not None and not had_recipe:
+                    _check_recipe(notes, place)
+                elif notes.sentences:
+                    _check_sentence(notes, place, sentences, report)
+        _note_ends(path, number, report)
+    report.facts["Examples"] = count
+    if documents := {ids[0] for ids in seen}:
+        report.facts["Documents"] = len(documents)
+    if notes.misses:
+        report.facts["Gold annotations without an example"] = len(notes.misses)
+    parts.finish()
+    targets.finish()
+
+
+def _note_repeat(example: Example, seen: set[tuple[str | None, ...]], report: CheckReport) -> None:
+    info = example.info
+    if "doc" in info and ("token" in info or "arg1" in info):
+        ids = tuple(map(info.get, _IDS))
+        if ids in seen:
+            note = "the ids of an earlier example; was a file joined to itself?"
+            report.notes[note].append(example.place)
+        seen.add(ids)
+
+
+def _check_recipe(notes: Notes, place: str) -> None:
+    try:
+        Recipe.from_dict(notes.recipe or {})
+    except InputError as error:
+        raise InputError(f"{place}: the recipe cannot be applied: {error}") from error
+
+
+def _check_sentence(
+    notes: Notes, place: str, texts: dict[tuple[str, str], str], report: CheckReport
+) -> None:
+    """Take the sentence that was just read out of `notes`, and keep only its text."""
+    key, sentence = notes.sentences.popitem()
+    if texts.setdefault(key, sentence.text) != sentence.text:
+        note = "the ids of an earlier sentence with another text; give documents different names"
+        report.notes[note].append(place)
+    try:
+        if sentence.parse:
+            restore(sentence)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def _note_ends(path: StrPath, lines: int, report: CheckReport) -> None:
+    with Path(path).open("rb") as stream:
+        if stream.read(len(BOM_UTF8)) == BOM_UTF8:
+            report.notes[f"a byte-order mark, {_FOR_STOCK}"].append(f"{path}:1")
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4))
+        if not stream.read().rstrip(b"\0").endswith(b"\n"):
+            report.notes[f"no final newline, {_FOR_STOCK}"].append(f"{path}:{lines}")

@@ -1,0 +1,73 @@
+"""Which kind of file this is, and so which check it gets."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+from svmtk_bridge.applications.check.example_files import check_examples
+from svmtk_bridge.applications.check.models import check_model, check_tk_model
+from svmtk_bridge.applications.check.report import CheckReport
+from svmtk_bridge.applications.check.treebanks import check_conllu
+from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.formats import native as model_file
+from svmtk_bridge.models.formats.layout import VERSION_PREFIX
+
+_EXAMPLE = re.compile(
+    r"[^<{\[].*\|(BT|ET|STD)\||\S+(\s+\w+:[-+.,\deE]+)+\s*($|[#|])|[-+][\d.]+\s|[-+\d.]+\s*($|#)"
+)
+_CONLLU_ROW = re.compile(r"\d[-.\d]*((\t[^\t]*){5}\t|(\s+\S+){5}\s+)(\d+|_)(\s|$)")
+_LINES_TO_JUDGE_BY = 20
+_CHARACTERS_TO_JUDGE_BY = 100_000
+
+
+def check(path: StrPath, kernel: str | None = None, encoding: str = "utf-8") -> CheckReport:
+    """Read an example, model or CoNLL-U file to its end, and collect its problems.
+
+    With a `kernel`, each example of an example file must also be one that this kernel can take.
+    """
+    wanted = None if kernel is None else Kernel(kernel, threads=1)
+    report = CheckReport(str(path))
+    with report.catching():
+        if not Path(path).exists():
+            raise InputError(f"{path}: there is no such file")
+        if not Path(path).is_file():
+            raise InputError(f"{path}: is not a regular file; check needs one, to read it twice")
+        start = [] if model_file.is_model(path) else _first_lines(path, encoding)
+        if not start or start[0].startswith((model_file.MAGIC, VERSION_PREFIX)):
+            is_tk = bool(start) and "-TK-" in start[0]
+            (check_tk_model if is_tk else check_model)(path, encoding, report)
+        elif _is_conllu(path, start):
+            check_conllu(path, encoding, report)
+        elif any(map(_EXAMPLE.match, start)):
+            check_examples(path, encoding, wanted, report)
+        else:
+            raise InputError(
+                f"{path}: is not an example, model or CoNLL-U file (it begins {start[0][:40]!r}); "
+                f"a corpus is checked by convert"
+            )
+    return report
+
+
+def _first_lines(path: StrPath, encoding: str) -> list[str]:
+    """Those that are neither blank nor comments, as far as they can be read."""
+    lines = (line.strip()[:_CHARACTERS_TO_JUDGE_BY] for _, line in read_lines(path, encoding))
+    found: list[str] = []
+    try:
+        for line in islice((x for x in lines if x[:1] not in ("", "#")), _LINES_TO_JUDGE_BY):
+            found.append(line)
+    except InputError:
+        if not found:
+            raise
+    if not found:
+        raise InputError(f"{path}: the file holds no examples, no model and no sentences")
+    return found
+
+
+def _is_conllu(path: StrPath, start: list[str]) -> bool:
+    rows = sum(bool(_CONLLU_ROW.match(line)) and not _EXAMPLE.match(line) for line in start)
+    if rows > sum(bool(_EXAMPLE.match(line)) for line in start):
+        return True
+    return Path(path).suffix.lower() in CONLLU_SUFFIXES and not any(map(_EXAMPLE.match, start))

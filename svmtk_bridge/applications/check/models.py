@@ -1,0 +1,42 @@
+"""The check of a model: ours, SVM-light's or SVM-light-TK's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from svmtk_bridge.applications.check.parts import Parts
+from svmtk_bridge.applications.check.report import CheckReport
+from svmtk_bridge.examples import Example
+from svmtk_bridge.files import StrPath
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models import Model
+from svmtk_bridge.models.formats.tk import read_model as read_tk_model
+
+
+def check_model(path: StrPath, encoding: str, report: CheckReport) -> None:
+    report.kind = "a model"
+    model = Model.load(path, threads=1, encoding=encoding)
+    _check_support(model.support, model.kernel, report)
+    report.facts["Training"] = ", ".join(f"{key} {value}" for key, value in model.training.items())
+    report.classes.update(dict.fromkeys(model.classes.positive, 0))
+    for example in model.support:
+        with report.catching():
+            report.classes[model.classes.gold(example)] += 1
+
+
+def check_tk_model(path: StrPath, encoding: str, report: CheckReport) -> None:
+    report.kind = "a model of SVM-light-TK"
+    model = read_tk_model(path, encoding)
+    report.facts["Version"] = model.flags.version
+    _check_support(model.expansion.support, model.flags.kernel(1), report)
+    report.classes.update(f"{example.target:g}" for example in model.expansion.support)
+
+
+def _check_support(support: Sequence[Example], kernel: Kernel, report: CheckReport) -> None:
+    report.facts |= {"Kernel": kernel.spec, "Support vectors": len(support)}
+    report.counted = "support vectors"
+    parts = Parts(report)
+    for example in support:
+        with report.catching():
+            kernel.prepare([example])
+            parts.add(example if kernel.uses_trees else replace(example, trees=()))
+    parts.finish()

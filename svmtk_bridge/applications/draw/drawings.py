@@ -1,0 +1,123 @@
+"""The picture of an example or a tree, whatever it is then shown on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.text import Text
+
+from svmtk_bridge.applications.draw.boxes import Box, boxes_of_text, boxes_of_tree, with_pruned
+from svmtk_bridge.applications.draw.svg import format_svg
+from svmtk_bridge.applications.draw.terminal import sentence_line, tree_lines
+from svmtk_bridge.applications.draw.text import Run, sentence_runs, visible
+from svmtk_bridge.conversion import Anatomy, Recipe, dissect
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example, Notes
+from svmtk_bridge.files import StrPath, write_text
+from svmtk_bridge.kernels import as_example
+from svmtk_bridge.trees import Tree
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Drawing:
+    """`str` gives it as text, and a notebook shows it as SVG."""
+
+    roots: Sequence[Box]
+    heading: str = ""
+    runs: Sequence[Run] = ()
+
+    def __rich__(self) -> Text:
+        return Text("\n").join(self._lines())
+
+    def __str__(self) -> str:
+        return self.__rich__().plain
+
+    __repr__ = __str__
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    def svg(self) -> str:
+        return format_svg(self.roots, self.heading, self.runs)
+
+    def save(self, path: StrPath) -> None:
+        """Write SVG to a `.svg` file, or text to a `.txt` file."""
+        extension = Path(path).suffix.lower()
+        if extension not in (".svg", ".txt"):
+            raise InputError(f"{path}: a drawing is written as .svg or .txt; name such a file")
+        with write_text(path) as stream:
+            stream.write(self.svg() if extension == ".svg" else f"{self}\n")
+
+    def _lines(self) -> Iterator[Text]:
+        if self.heading:
+            yield Text(visible(self.heading), "bold")
+        if self.runs:
+            yield sentence_line(self.runs)
+        for number, root in enumerate(self.roots):
+            if number or self.heading or self.runs:
+                yield Text()
+            yield from tree_lines(root)
+
+
+def draw(item: Example | Tree | str, notes: Notes | None = None, *, pruned: bool = True) -> Drawing:
+    """Draw an example, a `Tree` or a bracketed tree.
+
+    The `notes` of an example's file add its sentence and, with `pruned`, the words that were cut.
+    """
+    if isinstance(item, Tree):
+        targets = [(token, token + 1) for token in item.targets]
+        return Drawing([boxes_of_tree(item)], runs=sentence_runs(item.sentence, targets))
+    example = as_example(item)
+    anatomy = anatomy_of(example, notes)
+    roots = [root for root in roots_of(example, anatomy) if root]
+    if not roots:
+        raise InputError(f"{example.place or 'the example'}: has no tree to draw")
+    if anatomy and pruned:
+        roots = [with_pruned(roots[0], anatomy)]
+    return Drawing(roots, heading_of(example), runs_of(example, notes, anatomy))
+
+
+def anatomy_of(example: Example, notes: Notes | None) -> Anatomy | None:
+    """None where the notes lack the recipe or the parse, as for files from elsewhere."""
+    info = example.info
+    stored = notes.sentences.get((info.get("doc", ""), info.get("sent", ""))) if notes else None
+    if not (notes and notes.recipe and stored and stored.parse):
+        return None
+    return dissect(example, stored, Recipe.from_dict(notes.recipe))
+
+
+def roots_of(example: Example, anatomy: Anatomy | None) -> list[Box | None]:
+    """The boxes of each of the example's trees; None for an empty one."""
+    if anatomy:
+        return [boxes_of_tree(anatomy.tree)]
+    return [boxes_of_text(tree, example.place) for tree in example.trees]
+
+
+def runs_of(example: Example, notes: Notes | None, anatomy: Anatomy | None) -> list[Run]:
+    if anatomy:
+        return sentence_runs(anatomy.sentence, anatomy.spans)
+    info = example.info
+    stored = notes.sentences.get((info.get("doc", ""), info.get("sent", ""))) if notes else None
+    return [(f"{word} ", False) for word in stored.text.split()] if stored else []
+
+
+def subject_of(example: Example) -> str:
+    """The target word or the two arguments, in quotes; empty if the example does not say."""
+    info = example.info
+    return " and ".join(f'"{info[key]}"' for key in ("text", "text1", "text2") if key in info)
+
+
+def source_of(example: Example) -> str:
+    """The document and the sentence, or else the file and the line."""
+    info = example.info
+    parts = [f"{name} {info[key]}" for key, name in _SOURCES.items() if key in info]
+    return ", ".join(parts) or example.place
+
+
+def heading_of(example: Example) -> str:
+    name = example.info.get("class") or (f"{example.target:+g}" if example.target else "")
+    parts = (subject_of(example), f"class {name}" if name else "", source_of(example))
+    return ", ".join(filter(None, parts))
+
+
+_SOURCES = {"doc": "document", "sent": "sentence"}

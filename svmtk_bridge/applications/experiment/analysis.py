@@ -1,0 +1,195 @@
+"""From predictions to the figures of results.json, which `formats/experiment` specifies."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from svmtk_bridge import __version__
+from svmtk_bridge.applications.experiment.comparisons import compare
+from svmtk_bridge.applications.experiment.corpus import Corpus
+from svmtk_bridge.applications.experiment.dataset import NEGATIVE
+from svmtk_bridge.applications.experiment.plans import Setting
+from svmtk_bridge.applications.experiment.protocols import Findings, Run
+from svmtk_bridge.evaluation import Counts, Scores
+from svmtk_bridge.models.checksum import recipe_checksum
+
+RESULTS_VERSION = 1
+_RATIOS = ("precision", "recall", "f1")
+_FIGURES = (*_RATIOS, *(f"macro_{name}" for name in _RATIOS), "accuracy")
+_CURVE_POINTS = 100
+
+Json = dict[str, Any]
+
+
+def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
+    plan = corpus.plan
+    return {
+        "format": "svmtk-bridge results",
+        "version": RESULTS_VERSION,
+        "title": plan.title,
+        "protocol": {
+            "seed": plan.seed,
+            "measure": plan.measure,
+            "tuning_folds": plan.tuning_folds,
+            "cross_validation": plan.cross_validation and asdict(plan.cross_validation),
+            "resamples": plan.resamples,
+        },
+        "data": {name: _part(corpus, name) for name in corpus.parts},
+        "systems": [_system(corpus, each) for each in findings],
+        "comparisons": compare(corpus, findings),
+    }
+
+
+def _part(corpus: Corpus, name: str) -> Json:
+    numbers = corpus.train if name == "train" else corpus.test
+    dataset = corpus.gold.dataset
+    perfect = corpus.scores(numbers, dataset.labels[dataset.positions(numbers)])
+    texts = {
+        part: [sentence.text for document in documents for sentence in document.sentences]
+        for part, documents in corpus.parts.items()
+    }
+    trained = set(texts["train"])
+    remarks: Counter[str] = Counter()
+    for document in corpus.parts[name]:
+        remarks.update(document.remarks)
+    if name == "train":
+        remarks["sentences that repeat an earlier one"] = len(texts[name]) - len(trained)
+    else:
+        remarks["sentences that are also trained on"] = sum(t in trained for t in texts[name])
+    return {
+        "documents": len(numbers),
+        "sentences": len(texts[name]),
+        "examples": perfect.examples,
+        "gold": {type_: counts.gold for type_, counts in perfect.types.items()},
+        "misses": len(perfect.misses),
+        "remarks": dict(+remarks),
+    }
+
+
+def _system(corpus: Corpus, found: Findings) -> Json:
+    system, search = found.system, found.search
+    setting = system.settings[search.chosen]
+    tuning = f"tuning{corpus.plan.tuning_folds}"
+    grid = zip(system.points, system.settings, search.scores, strict=False)
+    return {
+        "name": system.name,
+        "ablation_of": system.of,
+        "chosen": dict(system.points[search.chosen]),
+        "setting": {**setting.parameters(), "recipe": setting.recipe.to_dict()},
+        "grid": [
+            {
+                "point": dict(point),
+                **{name: getattr(scores, name) for name in _FIGURES},
+                "signature": _signature(corpus, [each], tuning),
+            }
+            for point, each, scores in grid
+            if system.of is None
+        ],
+        "test": _test(corpus, found.test) if found.test else None,
+        "cross_validation": _cross_validation(corpus, found) if found.repeats else None,
+        "learning_curve": [_step(corpus, percent, runs) for percent, runs in found.curve.items()],
+    }
+
+
+def _test(corpus: Corpus, run: Run) -> Json:
+    return {
+        **run.scores(corpus).as_dict(),
+        "precision_recall": _precision_recall(corpus, run),
+        "signature": _signature(corpus, _settings([run]), "test"),
+    }
+
+
+def _cross_validation(corpus: Corpus, found: Findings) -> Json:
+    runs, system, wanted = found.repeats, found.system, corpus.plan.cross_validation
+    assert wanted
+    scores = [run.scores(corpus) for run in runs]
+    types = dict.fromkeys(name for each in scores for name in each.types)
+    protocol = f"{'nested' if wanted.nested else 'cv'}{wanted.repeats}x{wanted.folds}"
+    return {
+        **_means(scores, _FIGURES),
+        "classes": {
+            name: _means([each.types.get(name, Counts()) for each in scores], _RATIOS)
+            for name in types
+        },
+        "folds": [
+            {
+                "repeat": repeat,
+                "fold": fold,
+                "chosen": dict(system.points[system.settings.index(fit.setting)]),
+                "f1": own.f1,
+                "macro_f1": own.macro_f1,
+            }
+            for repeat, run in enumerate(runs, 1)
+            for fold, (fit, own) in enumerate(
+                zip(run.fits, run.fold_scores(corpus), strict=True), 1
+            )
+        ],
+        "precision_recall": _precision_recall(corpus, runs[0]),
+        "signature": _signature(corpus, _settings(runs), protocol),
+    }
+
+
+def _step(corpus: Corpus, percent: float, runs: Sequence[Run]) -> Json:
+    positions = corpus.gold.dataset.positions
+    return {
+        "percent": percent,
+        "examples": statistics.fmean(len(positions(f.split.train)) for r in runs for f in r.fits),
+        **_means([run.scores(corpus) for run in runs], _FIGURES),
+        "signature": _signature(corpus, _settings(runs), f"curve{len(runs)}x{percent:g}%"),
+    }
+
+
+def _means(repeats: Sequence[Scores] | Sequence[Counts], names: Sequence[str]) -> Json:
+    def summary(values: list[float]) -> Json:
+        error = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
+        return {"mean": statistics.fmean(values), "standard_error": error, "repeats": values}
+
+    return {name: summary([getattr(each, name) for each in repeats]) for name in names}
+
+
+def _precision_recall(corpus: Corpus, run: Run) -> Json:
+    """Micro precision and recall, as the threshold on the highest decision value falls."""
+    documents, outcome = run.pooled(corpus)
+    gold = corpus.gold.dataset.labels[corpus.gold.dataset.positions(documents)]
+    order = np.argsort(-outcome.values, kind="stable")
+    order = order[outcome.best[order] != NEGATIVE]
+    correct = np.cumsum(outcome.best[order] == gold[order])
+    ends = np.flatnonzero(np.diff(outcome.values[order], append=-np.inf))
+    if len(ends):
+        steps = np.linspace(0, correct[-1], _CURVE_POINTS + 1)[1:]
+        ends = np.unique(ends[np.searchsorted(correct[ends], steps)])
+    return {
+        "precision": (correct[ends] / (ends + 1)).round(4).tolist(),
+        "recall": (correct[ends] / max(1, run.scores(corpus).micro.gold)).round(4).tolist(),
+    }
+
+
+def _settings(runs: Sequence[Run]) -> list[Setting]:
+    return [fit.setting for run in runs for fit in run.fits]
+
+
+def _signature(corpus: Corpus, settings: Sequence[Setting], protocol: str) -> str:
+    """Where folds chose differently, a key has all their values, with slashes between."""
+    parts = [
+        {
+            "version": __version__,
+            "data": corpus.checksum(setting.recipe),
+            "recipe": recipe_checksum(setting.recipe.to_dict()),
+            **setting.parameters(),
+            "protocol": protocol,
+            "seed": corpus.plan.seed,
+        }
+        for setting in dict.fromkeys(settings)
+    ]
+    return "|".join(
+        f"{key}:{'/'.join(dict.fromkeys(_short(part[key]) for part in parts))}" for key in parts[0]
+    )
+
+
+def _short(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,64 @@
+"""The examples of one recipe, with no more than a learner needs."""
+
+import hashlib
+import json
+import pickle
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from svmtk_bridge.examples import Example
+from svmtk_bridge.solvers.problem import Indices
+
+NEGATIVE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Training and test examples together. All sequences run over the examples."""
+
+    examples: Sequence[Example]
+    labels: Indices
+    """The number of the gold class, or `NEGATIVE`."""
+    documents: Indices
+    sentences: Indices
+
+    def positions(self, documents: Sequence[int]) -> Indices:
+        """The examples of some documents."""
+        return np.flatnonzero(np.isin(self.documents, documents))
+
+    @cached_property
+    def checksum(self) -> str:
+        """Of all that a learner can see, so no change in a file or a recipe gets past it."""
+        digest = hashlib.sha256()
+        for numbers in (self.labels, self.documents, self.sentences):
+            digest.update(json.dumps(numbers.tolist()).encode())
+        for example in self.examples:
+            digest.update(json.dumps([example.trees, example.vectors]).encode())
+        return digest.hexdigest()
+
+    @cached_property
+    def packed(self) -> bytes:
+        """For the journey to a worker. It is never stored."""
+        texts = [(example.trees, example.vectors) for example in self.examples]
+        return zlib.compress(pickle.dumps((texts, self.labels, self.documents, self.sentences)), 1)
+
+    @cached_property
+    def matrix(self) -> Any:
+        """The flat features as sparse rows, with a column for each index that occurs."""
+        from scipy.sparse import csr_matrix
+
+        vectors = [example.vectors[0] for example in self.examples]
+        starts = np.cumsum([0, *(vector.count(":") for vector in vectors)])
+        numbers = np.fromstring(" ".join(vectors).replace(":", " "), sep=" ")
+        _, columns = np.unique(numbers[::2], return_inverse=True)
+        return csr_matrix((numbers[1::2].copy(), columns, starts))
+
+
+def unpack(packed: bytes) -> Dataset:
+    texts, *numbers = pickle.loads(zlib.decompress(packed))
+    return Dataset([Example(trees, vectors) for trees, vectors in texts], *numbers)

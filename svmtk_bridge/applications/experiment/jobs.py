@@ -1,0 +1,96 @@
+"""The units of work. A job's result depends on the job alone, never on where or when it runs."""
+
+import hashlib
+import json
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmtk_bridge import __version__
+from svmtk_bridge.applications.experiment.plans import Setting
+from svmtk_bridge.evaluation.folds import Split
+from svmtk_bridge.solvers.problem import Indices
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One model, with a machine for each class, and its predictions."""
+
+    setting: Setting
+    split: Split
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """For each example of a fit's test documents."""
+
+    labels: Indices
+    best: Indices
+    """The positive class with the highest decision value, whether or not it was predicted."""
+    values: NDArray[np.float32]
+    """That value."""
+
+
+def joined(outcomes: Sequence[Outcome]) -> dict[str, NDArray[Any]]:
+    """The fields of several outcomes, end to end."""
+    return {f.name: np.concatenate([getattr(o, f.name) for o in outcomes]) for f in fields(Outcome)}
+
+
+@dataclass(frozen=True)
+class Job:
+    """Fits that share work."""
+
+    data: str
+    """The checksum of the dataset."""
+    fits: tuple[Fit, ...]
+
+    @property
+    def solver(self) -> str:
+        return self.fits[0].setting.solver
+
+    @property
+    def rows(self) -> tuple[str, str] | None:
+        """Jobs that agree in this use the same kernel rows."""
+        return (self.data, self.fits[0].setting.kernel) if self.solver == "libsvm" else None
+
+    def key(self) -> str:
+        """A checksum of everything that decides the result."""
+        fits = [(f.setting.parameters(), f.split.train, f.split.test) for f in self.fits]
+        whole = [software(self.solver), self.data, fits]
+        return hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True, eq=False)
+class Done:
+    """A job's outcomes, and what they cost."""
+
+    outcomes: list[Outcome]
+    kernel_values: int
+    cpu_seconds: float
+
+
+@cache
+def software(solver: str) -> str:
+    """The versions that a solver's results depend on."""
+    library = "python-crfsuite" if solver == "crfsuite" else "scikit-learn"
+    return f"svmtk-bridge {__version__} with {library} {version(library)}"
+
+
+def grouped(fits: Iterable[Fit]) -> list[tuple[Fit, ...]]:
+    """Put together the fits that gain from it, with low costs first, and leave the rest apart."""
+    groups: dict[Hashable, list[Fit]] = {}
+    for fit in sorted(dict.fromkeys(fits), key=lambda f: (f.setting.c, f.setting.cost_factor)):
+        setting = fit.setting
+        shared = {
+            "libsvm": setting.kernel,
+            "liblinear": (setting.kernel, fit.split),
+            "crfsuite": (setting.c1, setting.c2, setting.iterations, fit.split),
+        }
+        key = setting.recipe, setting.solver, shared.get(setting.solver, fit)
+        groups.setdefault(key, []).append(fit)
+    return [tuple(group) for group in groups.values()]

@@ -1,0 +1,60 @@
+"""An experiment from start to end."""
+
+import math
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from svmtk_bridge import progress
+from svmtk_bridge.applications.experiment.analysis import analyse
+from svmtk_bridge.applications.experiment.checks import check_against_corpus
+from svmtk_bridge.applications.experiment.cluster import cluster_runner
+from svmtk_bridge.applications.experiment.corpus import read_parts
+from svmtk_bridge.applications.experiment.local import LocalRunner
+from svmtk_bridge.applications.experiment.parts import Parts, Runner
+from svmtk_bridge.applications.experiment.plans import read_plan
+from svmtk_bridge.applications.experiment.protocols import carry_out
+from svmtk_bridge.applications.experiment.reports import claim_folder, write_outputs
+from svmtk_bridge.errors import InputError, import_extra
+from svmtk_bridge.files import StrPath
+from svmtk_bridge.kernels.kernel import usable_cores
+from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB
+
+
+def run_experiment(
+    file: StrPath,
+    output: StrPath,
+    *,
+    data: StrPath | None = None,
+    scheduler: str | None = None,
+    threads: int | None = None,
+    memory: float = DEFAULT_MEMORY_GB,
+) -> dict[str, Any]:
+    """Run what a TOML file describes, fill the folder `output`, and return its results.json.
+
+    `data` is the folder that the file's corpus paths start from. With the address of a Dask
+    `scheduler`, its workers do the training. `memory` is the budget in GB for training, here or on
+    each worker. Parts that an earlier run left in `output` are not computed again.
+    """
+    if not 0 < memory < math.inf:
+        raise InputError(f"the memory budget is {memory}; give a positive number of GB")
+    if threads is not None and (threads < 1 or scheduler is not None):
+        raise InputError(
+            "threads must be 1 or more, and on a cluster is set with `dask worker --nthreads`"
+        )
+    plan = read_plan(file, data)
+    import_extra("matplotlib", "experiments")
+    runner: AbstractContextManager[Runner] = (
+        nullcontext(LocalRunner(threads or usable_cores(), memory))
+        if scheduler is None
+        else cluster_runner(scheduler, memory)
+    )
+    with runner as run:
+        corpus = read_parts(plan)
+        check_against_corpus(corpus)
+        parts = Parts(claim_folder(Path(output)), corpus, run)
+        findings = carry_out(corpus, parts)
+    progress.report("Writing the report")
+    results = {**analyse(corpus, findings), "work": parts.work()}
+    write_outputs(Path(output), results, corpus, findings)
+    return results

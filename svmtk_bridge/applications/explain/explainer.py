@@ -1,0 +1,139 @@
+"""From a model and an example to the parts of the decision."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from svmtk_bridge import native
+from svmtk_bridge.applications.draw.boxes import Box
+from svmtk_bridge.applications.draw.drawings import anatomy_of, roots_of, runs_of
+from svmtk_bridge.applications.explain.factors import partial_tree_factors
+from svmtk_bridge.applications.explain.fragments import PAIRINGS, Fragment, FragmentFinder
+from svmtk_bridge.applications.explain.parts import Explanation, Feature, NodeShare, SupportVector
+from svmtk_bridge.conversion import Anatomy
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example, Notes, unescape
+from svmtk_bridge.kernels import Columns, Item, Shares
+from svmtk_bridge.models import Model, Prediction
+from svmtk_bridge.solvers.problem import Floats
+
+
+class Explainer:
+    """Explains a model's decisions. The `notes` of the examples' file give names and words.
+
+    `top` is how many support vectors and fragments to find, and how many features to show.
+    Fragments have `min_nodes` nodes or more; the tree itself shows what its leaves give.
+    """
+
+    def __init__(
+        self, model: Model, notes: Notes | None = None, *, top: int = 10, min_nodes: int = 2
+    ) -> None:
+        if top < 1:
+            raise InputError(f"top must be 1 or more, but is {top}")
+        self.model, self._notes = model, notes
+        self._top, self._min_nodes = top, min_nodes
+
+    def explain(self, item: Item, class_name: str | None = None) -> Explanation:
+        """Split the value of a class: by default the predicted one, or else the highest."""
+        (prediction,) = self.model.stream([item], self._notes)
+        return self.explain_prediction(prediction, class_name)
+
+    def explain_prediction(self, prediction: Prediction, class_name: str | None) -> Explanation:
+        """As `explain`, for an example that `Model.stream` has classified already."""
+        model, example = self.model, prediction.example
+        column = self._column(class_name, prediction)
+        weights = model.coefficients[:, column]
+        # In double precision, which `predict` does not need, so that the parts add up exactly.
+        row = self._columns.rows(model.kernel.prepare([example]))[0]
+        values = np.einsum("i,ik->k", row, model.coefficients) - model.biases
+        shares = model.kernel.shares(example, model.prepared, weights)
+        anatomy = anatomy_of(example, self._notes)
+        roots = roots_of(example, anatomy) if model.kernel.uses_trees else []
+        support = self._heaviest_support(weights, row)
+        fragments, certain = self._heaviest_fragments(example, weights)
+        return Explanation(
+            example=example,
+            predicted=prediction.class_name,
+            gold=model.classes.gold(example) if example.target else None,
+            values=dict(zip(model.classes.positive, values.tolist(), strict=True)),
+            class_name=model.classes.positive[column],
+            bias=-float(model.biases[column]),
+            features=_features(shares, anatomy) if model.kernel.uses_vectors else [],
+            nodes=[
+                list(_nodes(*each))
+                for each in zip(roots, example.trees, shares.nodes, strict=False)
+            ],
+            rest=shares.rest,
+            support=support,
+            other_support=float((weights * row).sum()) - sum(each.value for each in support),
+            fragments=fragments,
+            fragments_certain=certain,
+            top=self._top,
+            min_nodes=self._min_nodes,
+            roots=roots,
+            runs=runs_of(example, self._notes, anatomy),
+        )
+
+    def _column(self, class_name: str | None, prediction: Prediction) -> int:
+        classes = self.model.classes
+        if class_name is None:
+            return int(prediction.values.argmax())
+        if class_name not in classes.positive:
+            reason = "wins where no value is above 0, and has none of its own"
+            raise InputError(
+                f"the class {class_name!r} "
+                f"{reason if class_name == classes.negative else 'is not in the model'}; "
+                f"choose from {', '.join(classes.positive)}"
+            )
+        return classes.positive.index(class_name)
+
+    @cached_property
+    def _columns(self) -> Columns:
+        return self.model.prepared.columns()
+
+    @cached_property
+    def _finders(self) -> list[FragmentFinder]:
+        kernel = self.model.kernel
+        return [
+            FragmentFinder(factor, self.model.support, kernel.threads)
+            for factor in partial_tree_factors(kernel.spec)
+            if factor.settings.get("pair", "position") in PAIRINGS
+        ]
+
+    def _heaviest_support(self, weights: Floats, row: Floats) -> list[SupportVector]:
+        """As many for the class as against it, or a cost factor would hide one side."""
+        values = weights * row
+        order = np.argsort(-np.abs(values), kind="stable")
+        sides = [order[sign * values[order] > 0][: (self._top + 1) // 2] for sign in (1, -1)]
+        found = []
+        for index in np.concatenate(sides):
+            example = self.model.support[index]
+            key = (example.info.get("doc", ""), example.info.get("sent", ""))
+            stored = self.model.notes.sentences.get(key)
+            text = stored.text if stored else ""
+            found.append(SupportVector(example, text, float(weights[index]), float(row[index])))
+        return found
+
+    def _heaviest_fragments(self, example: Example, weights: Floats) -> tuple[list[Fragment], bool]:
+        results = [f.heaviest(example, weights, self._top, self._min_nodes) for f in self._finders]
+        found = [fragment for fragments, _ in results for fragment in fragments]
+        found.sort(key=lambda fragment: -abs(fragment.value))
+        return found[: self._top], all(certain for _, certain in results)
+
+
+def _features(shares: Shares, anatomy: Anatomy | None) -> list[Feature]:
+    found = []
+    for position, vector in enumerate(shares.features):
+        names = anatomy.features if anatomy and not position else {}
+        of = f" of vector {position}" if position else ""
+        for index, value in vector.items():
+            found.append(Feature(" | ".join(names.get(index, [f"feature {index}{of}"])), value))
+    return sorted(found, key=lambda feature: -abs(feature.value))
+
+
+def _nodes(root: Box | None, tree: str, values: Sequence[float] | Floats) -> Iterator[NodeShare]:
+    boxes = root.walk() if root else ()
+    words = {each.position: box.word for box, _ in boxes for each in (box, *box.decorations)}
+    for position, (label, parent) in enumerate(native.tree_nodes(tree)):
+        yield NodeShare(unescape(label), words[position], parent, float(values[position]))

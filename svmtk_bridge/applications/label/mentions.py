@@ -1,0 +1,112 @@
+"""The mentions that relations are sought between, in the entity types of the model."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+
+from svmtk_bridge.applications.label.pieces import Piece
+from svmtk_bridge.conversion import Recipe
+from svmtk_bridge.corpora import Mention, Sentence
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.models import Model
+
+ENTITY_KEY = "NER"
+_NAME = "NAM"
+
+
+class Mentions:
+    """Gives each piece of one run its mentions, and counts those that the model cannot use."""
+
+    def __init__(self, model: Model, recipe: Recipe, types: Mapping[str, str], key: str) -> None:
+        infos = (example.info for example in model.support)
+        self._known = {info[k] for info in infos for k in ("type1", "type2") if k in info}
+        for tag, name in types.items():
+            if self._known and name not in self._known:
+                raise InputError(
+                    f"--types {tag}={name}: the model has no entity type {name!r}; "
+                    f"its types are {_listed(self._known)}"
+                )
+        self._types, self._key = types, key
+        trees = (tree for example in model.support for tree in example.trees)
+        # Taggers find names, and a model of ACE has learnt that mention type.
+        has_kinds = recipe.mention_types or any(f";{_NAME}" in tree for tree in trees)
+        self._mention_type = _NAME if has_kinds else ""
+        self._document, self._numbers = "", count(1)
+        self._seen: set[str] = set()
+        self._used = 0
+        self._left_out: Counter[str] = Counter()
+        self._strange: Counter[str] = Counter()
+
+    def add_to(self, piece: Piece) -> Piece:
+        if piece.document != self._document:
+            self._document, self._numbers = piece.document, count(1)
+        own = self._tagged(piece.sentence) if piece.given is None else self._given(piece.sentence)
+        return replace(piece, sentence=replace(piece.sentence, mentions=tuple(own)))
+
+    def _given(self, sentence: Sentence) -> Iterator[Mention]:
+        for mention in sentence.mentions:
+            self._seen.add(mention.type)
+            name = self._types.get(mention.type, mention.type)
+            if self._known and name not in self._known:
+                self._strange[name] += 1
+            else:
+                self._used += 1
+            yield replace(mention, type=name)
+
+    def _tagged(self, sentence: Sentence) -> Iterator[Mention]:
+        tags = [
+            token.misc.get(self._key) or token.misc.get(self._key.lower(), "O")
+            for token in sentence.tokens
+        ]
+        for tag, start, end in tagged_spans(tags):
+            self._seen.add(tag)
+            name = self._types.get(tag, tag)
+            if self._known and name not in self._known:
+                self._left_out[tag] += 1
+                continue
+            self._used += 1
+            yield Mention(f"T{next(self._numbers)}", name, start, end, "", self._mention_type)
+
+    def finish(self) -> Iterator[str]:
+        """The warnings. If the model knows the type of no mention at all, that is an error."""
+        if not self._seen:
+            yield (
+                f"found no entity mention; give mentions with --from, or tags such as "
+                f"{self._key}=B-PERSON in the MISC column (see --entities)"
+            )
+            return
+        if not self._used:
+            raise InputError(
+                f"the input's entity types ({_listed(self._seen)}) are not the model's "
+                f"({_listed(self._known)}); map them with --types FROM=TO,FROM=TO"
+            )
+        if unused := self._types.keys() - self._seen:
+            yield f"--types names {_listed(unused)}, which no mention of the input has"
+        if self._left_out:
+            yield f"left out entities of other types (see --types): {_counted(self._left_out)}"
+        if self._strange:
+            yield f"the model has not seen these types (see --types): {_counted(self._strange)}"
+
+
+def tagged_spans(tags: list[str]) -> Iterator[tuple[str, int, int]]:
+    """The type, start and end of each entity in BIO, BIOES or BILOU tags, or bare types."""
+    name, start = "", 0
+    for index, tag in enumerate([*tags, "O"]):
+        has_prefix = tag[1:2] == "-" and tag[0] in "BILUES"
+        prefix, own = (tag[0], tag[2:]) if has_prefix else ("I", "" if tag in ("O", "_") else tag)
+        if own != name or prefix in "BUS":
+            if name:
+                yield name, start, index
+            name, start = own, index
+        if prefix in "LUES" and name:
+            yield name, start, index + 1
+            name = ""
+
+
+def _listed(names: set[str]) -> str:
+    return ", ".join(sorted(names))
+
+
+def _counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {number:,}" for name, number in counts.most_common())

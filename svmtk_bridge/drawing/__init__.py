@@ -1,5 +1,0 @@
-"""Examples' trees as pictures, for the terminal, SVG files and notebooks."""
-
-from svmtk_bridge.drawing.drawings import Drawing, draw
-
-__all__ = ["Drawing", "draw"]

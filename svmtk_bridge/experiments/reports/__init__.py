@@ -1,5 +1,0 @@
-"""Tables and plots, made from results.json alone; and the predictions."""
-
-from svmtk_bridge.experiments.reports.writing import claim_folder, write_outputs
-
-__all__ = ["claim_folder", "write_outputs"]

@@ -1,7 +1,0 @@
-"""Why a model decided as it did: a decision value, split into parts that add up."""
-
-from svmtk_bridge.explanation.explainer import Explainer
-from svmtk_bridge.explanation.mistakes import write_error_page
-from svmtk_bridge.explanation.parts import Explanation
-
-__all__ = ["Explainer", "Explanation", "write_error_page"]

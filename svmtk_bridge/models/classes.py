@@ -1,0 +1,95 @@
+"""The classes of a task, and how they map to one-against-all machines."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example
+from svmtk_bridge.examples.example import format_number
+from svmtk_bridge.solvers.problem import Floats
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Each positive class has a machine. The negative class wins where no machine is above 0."""
+
+    positive: tuple[str, ...]
+    negative: str | None = None
+    named: bool = True
+    """False if the examples had no `class=`, so that the names are their targets."""
+
+    def choose(self, values: Floats) -> list[str]:
+        """The winning class for each row of decision values."""
+        winners = [self.positive[column] for column in values.argmax(axis=1)]
+        if self.negative is not None:
+            for row in np.flatnonzero(values.max(axis=1) <= 0):
+                winners[row] = self.negative
+        return winners
+
+    def gold(self, example: Example) -> str:
+        """The true class of a labelled example, in these classes' terms."""
+        name, named = _name(example)
+        if example.target < 0:
+            return name if self.negative is None else self.negative
+        if named == self.named or name in self.positive:
+            return name
+        if len(self.positive) == 1 and example.target == 1:
+            return self.positive[0]
+        if len(self.positive) == 1 and not self.named:
+            raise InputError(
+                f"{_where(example)}: the class {name} has the target {example.target:+g}, and the "
+                f"model knows only +1 and -1; convert with --positive and the model's class"
+            )
+        raise InputError(
+            f"{_where(example)}: the class {name} cannot be matched with the model's "
+            f"({', '.join(self.positive)}), because only one of the two files names its classes; "
+            f"convert both in the same way"
+        )
+
+
+def find_classes(examples: Iterable[Example]) -> Classes:
+    """The classes of labelled examples, in the order of their targets."""
+    targets: dict[str, float] = {}
+    first: dict[bool, Example] = {}
+    for example in examples:
+        name, named = _name(example)
+        if example.target > 0:
+            first.setdefault(named, example)
+        target = targets.setdefault(name, example.target)
+        if (target < 0) != (example.target < 0):
+            raise InputError(
+                f"{_where(example)}: the class {name} has the target {example.target:+g} here and "
+                f"{target:+g} earlier; a class is either the negative one or not"
+            )
+    if len(first) > 1:
+        raise InputError(
+            f"{_where(first[False])}: this example has no class=NAME, but {_where(first[True])} "
+            f"has; name the class of every example, or of none"
+        )
+    names = sorted(targets, key=lambda name: (targets[name], name))
+    negative = next((name for name in names if targets[name] < 0), None)
+    return Classes(tuple(name for name in names if targets[name] > 0), negative, True in first)
+
+
+def split_direction(class_name: str) -> tuple[str, str]:
+    """A relation's type, and `(1,2)`, `(2,1)` or nothing."""
+    if class_name.endswith(("(1,2)", "(2,1)")):
+        return class_name[:-5], class_name[-5:]
+    return class_name, ""
+
+
+def _name(example: Example) -> tuple[str, bool]:
+    target = example.target
+    if target != -1 and not (target >= 1 and float(target).is_integer()):
+        raise InputError(
+            f"{_where(example)}: the target {format_number(target)} is no class; use -1 for the "
+            f"negative class and 1, 2, ... for the others (for regression: svmtk-learn -z r)"
+        )
+    name = example.info.get("class")
+    return (name, True) if name else (format_number(target), False)
+
+
+def _where(example: Example) -> str:
+    return example.place or "an example"

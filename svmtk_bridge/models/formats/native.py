@@ -1,0 +1,193 @@
+"""Reading and writing models. The format is specified in formats/model/README.md."""
+
+import hashlib
+import json
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svmtk_bridge.errors import InputError, ManyProblems, problems_of, read_each
+from svmtk_bridge.examples import Example, Notes, StoredSentence
+from svmtk_bridge.files import StrPath, read_lines, write_text
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.classes import Classes
+from svmtk_bridge.models.model import Model
+
+MAGIC = "svmtk-bridge model "
+FORMAT_VERSION = 1
+_SVMLIGHT_MAGIC = "SVM-light Version"
+_CHECKSUM = "sha256 "
+
+
+def write_model(path: StrPath, model: Model) -> None:
+    lines = [f"{MAGIC}{FORMAT_VERSION}"]
+    lines += (json.dumps(each, ensure_ascii=False, allow_nan=False) for each in _records(model))
+    with write_text(path) as stream:
+        stream.writelines(f"{line}\n" for line in [*lines, _checksum_line(lines)])
+
+
+def read_model(path: StrPath, *, threads: int | None = None, encoding: str = "utf-8") -> Model:
+    """Read a model of ours or of `svm_learn`. Nothing in the file is ever run."""
+    ours = Path(path).is_file() and is_model(path)
+    with closing(_filled_lines(path, None if ours else encoding)) as numbered:
+        number, first = next(numbered, (1, ""))
+        if first.startswith(_SVMLIGHT_MAGIC):
+            from svmtk_bridge.models.formats.exchange import import_model
+
+            if not Path(path).is_file():
+                raise InputError(f"{path}: svm_learn's models are read from a file, not a pipe")
+            return import_model(path, threads=threads, encoding=encoding)
+        _check_first_line(first, f"{path}:{number}")
+        body = list(numbered)
+    records = [(f"{path}:{n}", line) for n, line in body if not line.startswith(_CHECKSUM)]
+    number, last = body[-1] if body else (number, first)
+    if not records or not last.startswith(_CHECKSUM):
+        damage = "does not end with its checksum, so it was cut short or added to"
+    elif last != _checksum_line([first, *(line for _, line in body[:-1])]):
+        damage = "does not match its checksum, so it was damaged or edited"
+    else:
+        return _assemble(records, threads)
+    problems = [f"{path}:{number}: the model {damage}; copy or train it again"]
+    try:
+        if records:
+            _assemble(records, threads)
+    except InputError as error:
+        problems += problems_of(error)
+    raise ManyProblems(problems)
+
+
+def is_model(path: StrPath) -> bool:
+    """Whether a file begins as our models do."""
+    with Path(path).open("rb") as stream:
+        return stream.read(100).removeprefix(BOM_UTF8).lstrip().startswith(MAGIC.encode())
+
+
+def _filled_lines(path: StrPath, encoding: str | None) -> Generator[tuple[int, str], None, None]:
+    for number, line in read_lines(path, encoding):
+        if line := line.strip():
+            yield number, line
+
+
+def _check_first_line(line: str, place: str) -> None:
+    if not line.startswith(MAGIC):
+        raise InputError(
+            f"{place}: this is not a model of svmtk-bridge or svm_learn (it begins {line[:30]!r}); "
+            f"check the order of the arguments"
+        )
+    if line != f"{MAGIC}{FORMAT_VERSION}":
+        raise InputError(
+            f"{place}: the model has format version {line.removeprefix(MAGIC)[:30]} and this "
+            f"svmtk-bridge reads version {FORMAT_VERSION}; upgrade svmtk-bridge"
+        )
+
+
+def _checksum_line(lines: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for line in lines:
+        digest.update(f"{line}\n".encode())
+    return _CHECKSUM + digest.hexdigest()
+
+
+def _records(model: Model) -> Iterator[dict[str, Any]]:
+    yield {
+        "kernel": model.kernel.spec,
+        "positive": model.classes.positive,
+        "negative": model.classes.negative,
+        "named": model.classes.named,
+        "biases": model.biases.tolist(),
+        "recipe": model.notes.recipe,
+        "labels": sorted(model.notes.labels),
+        "training": dict(model.training),
+    }
+    for example, coefficients in zip(model.support, model.coefficients.tolist(), strict=True):
+        yield {
+            "coefficients": coefficients,
+            "target": float(example.target),
+            "trees": example.trees,
+            "vectors": example.vectors,
+            "comment": example.comment,
+        }
+    for sentence in model.notes.sentences.values():
+        yield {"doc": sentence.document, "sent": sentence.id, "text": sentence.text}
+
+
+def _assemble(records: list[tuple[str, str]], threads: int | None) -> Model:
+    kernel, classes, biases, notes, training = _header(*records[0], threads)
+    support, rows = [], []
+
+    def add(record: tuple[str, str]) -> None:
+        place, line = record
+        match _decode(place, line):
+            case {
+                "coefficients": row,
+                "target": target,
+                "trees": trees,
+                "vectors": vectors,
+                "comment": str(comment),
+            } if _numbers(row, len(biases)) and _numbers([target], 1) and _texts(trees, vectors):
+                parts = tuple(trees), tuple(vectors)
+                support.append(Example(*parts, float(target), comment, place=place))
+                rows.append(row)
+            case {"doc": str(document), "sent": str(id_), "text": str(text)}:
+                notes.sentences[document, id_] = StoredSentence(document, id_, text)
+            case _:
+                raise _malformed(place, "a support vector or a sentence")
+
+    read_each(add, records[1:])
+    coefficients = np.array(rows, dtype=np.float64).reshape(len(rows), len(biases))
+    return Model(kernel, support, coefficients, np.array(biases), classes, notes, training)
+
+
+def _header(
+    place: str, line: str, threads: int | None
+) -> tuple[Kernel, Classes, list[float], Notes, dict[str, Any]]:
+    match _decode(place, line):
+        case {
+            "kernel": str(spec),
+            "positive": [_, *_] as positive,
+            "negative": str() | None as negative,
+            "named": bool(named),
+            "biases": biases,
+            "recipe": dict() | None as recipe,
+            "labels": labels,
+            "training": dict(training),
+        } if _texts(positive, labels) and _numbers(biases, len(set(positive))):
+            try:
+                kernel = Kernel(spec, threads=threads)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from error
+            classes = Classes(tuple(dict.fromkeys(positive)), negative, named)
+            return kernel, classes, [*map(float, biases)], Notes(recipe, set(labels)), training
+    raise _malformed(place, "the model's header")
+
+
+def _decode(place: str, line: str) -> Any:
+    try:
+        record = json.loads(line)
+        if "\\u" in line or '"training"' in line:
+            # What could not be written again: half a surrogate pair, or NaN among free values.
+            json.dumps(record, ensure_ascii=False, allow_nan=False).encode()
+        return record
+    except (ValueError, RecursionError) as error:
+        raise _malformed(place, "a JSON object") from error
+
+
+def _numbers(values: object, count: int) -> bool:
+    return (
+        isinstance(values, list)
+        and len(values) == count
+        and all(isinstance(x, int | float) and abs(x) <= sys.float_info.max for x in values)
+    )
+
+
+def _texts(*lists: object) -> bool:
+    return all(isinstance(each, list) and all(isinstance(x, str) for x in each) for each in lists)
+
+
+def _malformed(place: str, expected: str) -> InputError:
+    return InputError(f"{place}: expected {expected} on this line; train the model again")

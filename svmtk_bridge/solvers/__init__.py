@@ -1,0 +1,1 @@
+"""From problems over kernel rows to their solutions."""
