@@ -1,12 +1,42 @@
 """The errors that a user can put right. The command line shows them without a traceback."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+Spelling = Callable[[str, object], str]
+"""From a parameter's name, and a value or None, to what the user writes for them."""
+
+
+def _keyword(name: str, value: object) -> str:
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
+_spelling: ContextVar[Spelling] = ContextVar("spelling", default=_keyword)
+
+
+def parameter(name: str, value: object = None) -> str:
+    """A parameter for a message: `skip_bad=True` in Python, and its flag on the command line.
+
+    Call it when the message is made, not at import. No finished message is ever rewritten.
+    """
+    return _spelling.get()(name, value)
+
+
+@contextmanager
+def spelling_parameters(spelling: Spelling) -> Iterator[None]:
+    """Inside the block, messages name parameters as `spelling` does."""
+    token = _spelling.set(spelling)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)
 
 
 class InputError(ValueError):

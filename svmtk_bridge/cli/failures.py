@@ -9,7 +9,8 @@ from types import FrameType
 
 import click
 
-from svmtk_bridge.errors import InputError, ToolError
+from svmtk_bridge.cli.flags import flag
+from svmtk_bridge.errors import InputError, ToolError, spelling_parameters
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:
@@ -24,7 +25,8 @@ def reported() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        yield
+        with spelling_parameters(flag):
+            yield
     except (InputError, ToolError) as error:
         raise click.ClickException(str(error)) from error
     except BrokenPipeError:
