@@ -1,7 +1,10 @@
-"""What every reader produces: parsed sentences, with the gold annotations on their tokens."""
+"""What readers produce and writers take: parsed sentences, with annotations on their tokens."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+Range = tuple[int, int]
+"""From a start up to an end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,12 @@ class Mention:
     subtype: str = ""
     mention_type: str = ""
     """NAM, NOM, PRO or PRE, where the corpus says."""
+    characters: Range | None = field(default=None, compare=False)
+    """The annotation's own place in the document's text, if it came with one."""
+    is_exact: bool = field(default=True, compare=False)
+    """False if the annotation has gaps, is part of a token, or is cut by a sentence break."""
+    score: float | None = None
+    """The decision value, if a model found it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +51,9 @@ class Relation:
     subtype: str = ""
     implicit: bool = False
     id: str = ""
+    symmetric: bool = False
+    """Whether it has no direction, so that the order of its mentions means nothing."""
+    score: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +64,24 @@ class Sentence:
     text: str
     tokens: tuple[Token, ...]
     mentions: tuple[Mention, ...] = ()
+    pairs: frozenset[frozenset[str]] | None = None
+    """The candidates for relations, by their mentions' ids, if the corpus lists them."""
+    offsets: tuple[Range, ...] = field(default=(), compare=False, repr=False)
+    """Each token's place in the document's text. It is empty for one that a parser rewrote."""
+    lines: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The sentence as its file had it, if the input was CoNLL-U."""
+
+    def characters(self, mention: Mention) -> Range:
+        """Where one of its mentions is in the document's text."""
+        return mention.characters or (
+            self.offsets[mention.start][0],
+            self.offsets[mention.end - 1][1],
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class Unplaced:
-    """A gold event or relation that could not be put on tokens, and why."""
+    """A gold annotation that could not be put on tokens, and why."""
 
     id: str
     type: str
@@ -64,15 +89,26 @@ class Unplaced:
     subtype: str = ""
     implicit: bool = False
     mention_types: tuple[str, ...] = ()
+    symmetric: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """Mention ids are unique in the document, and a relation may join two sentences."""
+    """Mention ids are unique in the document, and a relation may join two sentences.
+
+    A streamed document comes in parts, one after the other, that have the same name.
+    """
 
     name: str
-    sentences: tuple[Sentence, ...]
+    sentences: tuple[Sentence, ...] = ()
     relations: tuple[Relation, ...] = ()
     unplaced: tuple[Unplaced, ...] = ()
+    """Relations, or in a corpus of events or labelled words, those."""
     remarks: Mapping[str, int] = field(default_factory=dict)
     """Counts of whatever else the user should hear of, by description."""
+    unplaced_mentions: tuple[Unplaced, ...] = ()
+    """Mentions of any kind."""
+    text: str = field(default="", compare=False, repr=False)
+    """What the offsets of its tokens and mentions count in."""
+    offset: int = 0
+    """Of a part: the length of the text of the parts before it."""
