@@ -102,7 +102,34 @@ svmtk_kernel *svmtk_kernel_create(const char *specification, const svmtk_vector_
                                   svmtk_error *error);
 void svmtk_kernel_destroy(svmtk_kernel *kernel);
 bool svmtk_kernel_uses_trees(const svmtk_kernel *kernel);
-bool svmtk_kernel_uses_vectors(const svmtk_kernel *kernel);
+
+/* Writes the canonical specification: no spaces, no needless brackets, and only the keys that
+ * differ from the library's defaults, in a fixed order. size and the result are as for snprintf. */
+size_t svmtk_kernel_write(const svmtk_kernel *kernel, char *text, size_t size);
+
+#define SVMTK_MAX_KEYS 16
+#define SVMTK_NUMBER_BYTES 32
+
+typedef struct {
+    const char *key;
+    char value[SVMTK_NUMBER_BYTES];
+    bool is_default;
+} svmtk_setting;
+
+/* One use of a named kernel in a specification, with all its keys. */
+typedef struct {
+    const char *name;
+    int position; /* what follows '@', or -1 */
+    bool reads_trees;
+    bool reads_relations;
+    bool reads_word_vectors;
+    size_t setting_count;
+    svmtk_setting settings[SVMTK_MAX_KEYS];
+} svmtk_description;
+
+/* Factors are counted from 0, in the order of the specification. False past the last. */
+bool svmtk_kernel_describe(const svmtk_kernel *kernel, size_t factor,
+                           svmtk_description *description);
 
 /* ---- Examples, prepared for one kernel, which must outlive them ---- */
 
@@ -137,6 +164,9 @@ typedef struct {
     double *nodes;    /* the example's trees one after another, each in pre-order */
     double *features; /* the example's vectors one after another */
     double rest;      /* constants, and vector kernels other than the linear one */
+
+    /* Unless NULL, a row for each factor: the weights of its values with the others. */
+    double *factor_weights;
 } svmtk_shares;
 
 /* Adds the parts of the sum of weights[i] * K(example, others[i]) to shares. A node gets the

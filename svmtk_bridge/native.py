@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,20 @@ _NODE = np.dtype(
 )
 
 
+class Factor(NamedTuple):
+    """One use of a named kernel in a specification."""
+
+    name: str
+    position: int | None
+    """The one tree or vector that it reads."""
+    keys: dict[str, str]
+    """All of them, as the canonical specification would spell their values."""
+    reads_trees: bool
+    reads_relations: bool
+    """Its trees have lists of features as labels, and two arguments."""
+    reads_word_vectors: bool
+
+
 def _raise(error: Handle, place: str = "") -> None:
     message = ffi.string(error.message).decode(errors="replace")
     if error.status == lib.SVMTK_NO_MEMORY:
@@ -53,6 +67,10 @@ def _encode(text: str) -> bytes:
 def _decode(text: Handle) -> str:
     data: bytes = ffi.unpack(text.start, text.length)
     return data.decode(errors="surrogatepass")
+
+
+def _string(text: Handle) -> str:
+    return str(ffi.string(text), "ascii")
 
 
 def _pointers(examples: Addresses) -> Handle:
@@ -105,20 +123,38 @@ def tree_size(text: str) -> tuple[int, int, int]:
         lib.svmtk_tree_destroy(tree)
 
 
-def create_kernel(specification: str) -> Handle:
+def create_kernel(specification: str, defaults: Sequence[float] = ()) -> Handle:
+    """`defaults`, if given, are those of the vector kernels' keys d, g, s and r."""
     place = f"kernel {specification[:200]!r}"
     if "\0" in specification:
         raise InputError(f"{place}: found a NUL character")
-    kernel = _call(lib.svmtk_kernel_create, _encode(specification), ffi.NULL, place=place)
+    given = ffi.new("svmtk_vector_defaults *", list(defaults)) if defaults else ffi.NULL
+    kernel = _call(lib.svmtk_kernel_create, _encode(specification), given, place=place)
     return ffi.gc(kernel, lib.svmtk_kernel_destroy)
 
 
-def uses_trees(kernel: Handle) -> bool:
-    return bool(lib.svmtk_kernel_uses_trees(kernel))
+def write_kernel(kernel: Handle) -> str:
+    text = ffi.new("char[]", lib.svmtk_kernel_write(kernel, ffi.NULL, 0) + 1)
+    lib.svmtk_kernel_write(kernel, text, len(text))
+    return _string(text)
 
 
-def uses_vectors(kernel: Handle) -> bool:
-    return bool(lib.svmtk_kernel_uses_vectors(kernel))
+def factors(kernel: Handle) -> list[Factor]:
+    found: list[Factor] = []
+    factor = ffi.new("svmtk_description *")
+    while lib.svmtk_kernel_describe(kernel, len(found), factor):
+        settings = factor.settings[0 : factor.setting_count]
+        found.append(
+            Factor(
+                _string(factor.name),
+                factor.position if factor.position >= 0 else None,
+                {_string(setting.key): _string(setting.value) for setting in settings},
+                factor.reads_trees,
+                factor.reads_relations,
+                factor.reads_word_vectors,
+            )
+        )
+    return found
 
 
 def create_examples(
@@ -162,10 +198,11 @@ def split(
     weights: NDArray[np.float64],
     nodes: NDArray[np.float64],
     features: NDArray[np.float64],
+    factor_weights: NDArray[np.float64],
 ) -> float:
-    """Add the one example's shares to `nodes` and `features`, and return the rest."""
-    arrays = [ffi.from_buffer("double[]", array) for array in (nodes, features, weights)]
-    shares = ffi.new("svmtk_shares *", [arrays[0], arrays[1], 0.0])
+    """Add the one example's shares to the last three arrays, and return the rest."""
+    arrays = [ffi.from_buffer("double[]", a) for a in (nodes, features, weights, factor_weights)]
+    shares = ffi.new("svmtk_shares *", [arrays[0], arrays[1], 0.0, arrays[3]])
     first = _pointers(example)[0]
     _call(lib.svmtk_split, kernel, first, _pointers(others), arrays[2], len(others), shares)
     return float(shares.rest)

@@ -1,7 +1,17 @@
 """Kernels on examples, computed by the C library."""
 
 from svmtk_bridge.kernels.items import Item, as_example
-from svmtk_bridge.kernels.kernel import Kernel, Shares
+from svmtk_bridge.kernels.kernel import Kernel, Shares, with_defaults
 from svmtk_bridge.kernels.prepared import Columns, Prepared
+from svmtk_bridge.native import Factor
 
-__all__ = ["Columns", "Item", "Kernel", "Prepared", "Shares", "as_example"]
+__all__ = [
+    "Columns",
+    "Factor",
+    "Item",
+    "Kernel",
+    "Prepared",
+    "Shares",
+    "as_example",
+    "with_defaults",
+]

@@ -1,8 +1,9 @@
 """A kernel, given by its specification."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Shares:
     """For each vector, what each feature gives through `linear`."""
     rest: float
     """Constants, and the other vector kernels."""
+    factor_weights: NDArray[np.float64]
+    """A row for each of `Kernel.factors`: the weights with which its own values count."""
 
 
 class Kernel:
@@ -53,12 +56,30 @@ class Kernel:
         return Kernel, (self.spec, self.threads)
 
     @property
+    def canonical(self) -> str:
+        """The one spelling of this kernel: no spaces, needless brackets or keys at their default.
+
+        >>> Kernel("(ptk: m=.50, l=0.4) + linear@0e1").canonical
+        'ptk:m=0.5+linear@0'
+        """
+        return native.write_kernel(self._handle)
+
+    @cached_property
+    def factors(self) -> tuple[native.Factor, ...]:
+        """The named kernels, in the order of the specification."""
+        return tuple(native.factors(self._handle))
+
+    @property
     def uses_trees(self) -> bool:
-        return native.uses_trees(self._handle)
+        return any(factor.reads_trees for factor in self.factors)
 
     @property
     def uses_vectors(self) -> bool:
-        return native.uses_vectors(self._handle)
+        return not all(factor.reads_trees for factor in self.factors)
+
+    @property
+    def uses_word_vectors(self) -> bool:
+        return any(factor.reads_word_vectors for factor in self.factors)
 
     def gram(self, X: Iterable[Item], Y: Iterable[Item] | None = None) -> NDArray[np.float64]:
         """The matrix of K(x, y), in double precision. Without `Y`, it is `X` against itself."""
@@ -101,15 +122,26 @@ class Kernel:
         indices = [[int(pair.partition(":")[0]) for pair in v.split()] for v in example.vectors]
         nodes = np.zeros(sum(sizes))
         features = np.zeros(sum(map(len, indices)))
+        by_factor = np.zeros((len(self.factors), len(support)))
         rest = native.split(
-            self._handle, prepared.addresses, support.addresses, weights, nodes, features
+            self._handle, prepared.addresses, support.addresses, weights, nodes, features, by_factor
         )
         values = iter(features.tolist())
         return Shares(
             np.split(nodes, np.cumsum(sizes))[:-1] if sizes else [],
             [{index: next(values) for index in vector} for vector in indices],
             rest,
+            by_factor,
         )
+
+
+def with_defaults(spec: str, defaults: Mapping[str, float]) -> str:
+    """The canonical form of `spec` under SVM-light's `-d`, `-g`, `-s` and `-r`.
+
+    >>> with_defaults("poly@0e1 + rbf:g=3", {"d": 2, "g": 0.5, "s": 1, "r": 1})
+    'poly@0:d=2+rbf:g=3'
+    """
+    return native.write_kernel(native.create_kernel(spec, [defaults[key] for key in "dgsr"]))
 
 
 def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:

@@ -54,7 +54,7 @@ static bool compare(const input *in, const svmtk_kernel *kernel, svmtk_example *
         double pair, nodes[16], features[8], doubles[MOST_EXAMPLES];
         float singles[MOST_EXAMPLES];
     } out = {0};
-    svmtk_shares shares = {out.nodes, out.features, 0};
+    svmtk_shares shares = {.nodes = out.nodes, .features = out.features};
     svmtk_index *index =
         svmtk_index_create(kernel, columns, in->examples.count, in->isa, in->threads, error);
     bool ok = index && svmtk_pair(kernel, query, columns[0], &out.pair, error) &&

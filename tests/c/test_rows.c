@@ -39,7 +39,7 @@ static void check_shares_add_up(const corpus *set, size_t query) {
         weights[i] = (double)(i % 4) - 1;
         expected += weights[i] * value;
     }
-    svmtk_shares shares = {nodes, features, 0};
+    svmtk_shares shares = {.nodes = nodes, .features = features};
     CHECK(svmtk_split(set->kernel, set->examples[query], set->examples, weights, EXAMPLES, &shares,
                       &error));
     for (size_t i = 0; i < COUNT(features); i++) {

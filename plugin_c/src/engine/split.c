@@ -58,7 +58,8 @@ static bool split_factor(const svmtk_kernel *kernel, size_t factor, const svmtk_
     return true;
 }
 
-/* From the whole kernel down: term i is to account for scales[i] times its own value. */
+/* From the whole kernel down: term i is to account for scales[i] times its own value.
+ * Leaves the scales in workspace->sums. */
 static bool split_pair(const svmtk_kernel *kernel, const svmtk_example *a, const svmtk_example *b,
                        double weight, svmtk_workspace *workspace, svmtk_shares *shares,
                        svmtk_error *error) {
@@ -94,8 +95,15 @@ bool svmtk_split(const svmtk_kernel *kernel, const svmtk_example *example,
     svmtk_workspace workspace = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        if (weights[i] != 0 && !example->is_empty && !others[i]->is_empty) {
-            ok = split_pair(kernel, example, others[i], weights[i], &workspace, shares, error);
+        if (weights[i] == 0 || example->is_empty || others[i]->is_empty) {
+            continue;
+        }
+        ok = split_pair(kernel, example, others[i], weights[i], &workspace, shares, error);
+        const double *scales = workspace.sums.data;
+        for (size_t j = 0; ok && shares->factor_weights && j < kernel->term_count; j++) {
+            if (kernel->terms[j].kind == SVMTK_FACTOR) {
+                shares->factor_weights[kernel->terms[j].factor * count + i] += scales[j];
+            }
         }
     }
     svmtk_workspace_release(&workspace);

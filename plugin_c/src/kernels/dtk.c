@@ -9,21 +9,24 @@
 
 #define PATH_KEY svmtk_fingerprint("(path)", 6)
 
-static void set_dtk_defaults(svmtk_factor *factor) {
-    factor->lambda = 0.65;
-}
+/* Bit i is set if feature i, counted from 0, must be equal. */
+#define MATCH own_choices[0]
 
-static void set_all_pairs_defaults(svmtk_factor *factor) {
-    factor->lambda = 0.6;
-}
+#define LAMBDA(preset) SVMTK_KEY("l", lambda, SVMTK_POSITIVE, preset)
+#define NODE_KEYS                                                                                  \
+    SVMTK_KEY("match", MATCH, SVMTK_POSITIONS, 7),                                                 \
+        SVMTK_CHOICE_KEY("algorithm", algorithm, "fast 1 2 zelenko")
 
-static void set_path_defaults(svmtk_factor *factor) {
-    factor->lambda = 0.5;
-    factor->mu = 0.5;
-}
+static const svmtk_key dtk_keys[] = {LAMBDA(0.65), NODE_KEYS, {0}};
+static const svmtk_key all_pairs_keys[] = {LAMBDA(0.6), NODE_KEYS, {0}};
+static const svmtk_key path_keys[] = {LAMBDA(0.5),
+                                      SVMTK_KEY("m", mu, SVMTK_POSITIVE, 0.5),
+                                      SVMTK_KEY("q", window, SVMTK_COUNT_FROM_1, 1),
+                                      NODE_KEYS,
+                                      {0}};
 
 static void derive(svmtk_factor *factor) {
-    factor->matching_features = __builtin_popcount((unsigned)factor->match);
+    factor->matching_features = __builtin_popcount((unsigned)factor->MATCH);
 }
 
 /* With q = 1, equation 5 is mu^2 times the sum of Delta over all pairs of path nodes. */
@@ -32,13 +35,17 @@ static void derive_path(svmtk_factor *factor) {
     factor->node_weight = factor->window == 1 ? factor->mu * factor->mu : 1;
 }
 
+static bool prepare_algorithm(svmtk_factor *factor, svmtk_error *error) {
+    return factor->algorithm != SVMTK_ALGORITHM_2 || svmtk_prepare_index_sequences(factor, error);
+}
+
 static bool must_match(const svmtk_factor *factor, int position) {
-    return position < 9 && (factor->match >> position & 1);
+    return position < 9 && (factor->MATCH >> position & 1);
 }
 
 static int needed_features(const svmtk_factor *factor) {
     int needed = SVMTK_ARGUMENT + 1;
-    while (factor->match >> needed) {
+    while (factor->MATCH >> needed) {
         needed++;
     }
     return needed;
@@ -47,7 +54,7 @@ static int needed_features(const svmtk_factor *factor) {
 static uint64_t matching_key(const svmtk_factor *factor, svmtk_text label) {
     uint64_t key = 0;
     svmtk_text feature;
-    for (int i = 0; factor->match >> i && svmtk_next_feature(&label, &feature); i++) {
+    for (int i = 0; factor->MATCH >> i && svmtk_next_feature(&label, &feature); i++) {
         if (must_match(factor, i)) {
             key = svmtk_extend(key, svmtk_fingerprint(feature.start, feature.length));
         }
@@ -144,8 +151,8 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
     return true;
 }
 
-const svmtk_family svmtk_dtk = {"dtk", "l match algorithm", set_dtk_defaults, derive, view, NULL};
-const svmtk_family svmtk_all_pairs = {
-    "all-pairs", "l match algorithm", set_all_pairs_defaults, derive, view, NULL};
-const svmtk_family svmtk_path_dtk = {
-    "path-dtk", "l m q match algorithm", set_path_defaults, derive_path, view, NULL};
+#define ON_RELATIONS .reads_relations = true, .check = prepare_algorithm, .view = view
+
+const svmtk_family svmtk_dtk = {"dtk", dtk_keys, ON_RELATIONS, .derive = derive};
+const svmtk_family svmtk_all_pairs = {"all-pairs", all_pairs_keys, ON_RELATIONS, .derive = derive};
+const svmtk_family svmtk_path_dtk = {"path-dtk", path_keys, ON_RELATIONS, .derive = derive_path};

@@ -8,4 +8,6 @@
 bool svmtk_read_factor(svmtk_text *text, const svmtk_vector_defaults *defaults,
                        svmtk_factor *factor, svmtk_error *error);
 
+void svmtk_describe_factor(const svmtk_factor *factor, svmtk_description *description);
+
 #endif

@@ -3,18 +3,20 @@
 #define SVMTK_FAMILY_H
 
 #include "item.h"
+#include "keys.h"
 
 typedef struct svmtk_factor svmtk_factor;
 
 typedef struct {
     const char *name;
-    const char *keys; /* besides n and pair, separated by spaces */
-
-    /* Sets the family's defaults, before the keys are read. May be NULL. */
-    void (*set_defaults)(svmtk_factor *factor);
+    const svmtk_key *keys; /* besides n and pair; may be NULL */
+    bool reads_relations;  /* its trees have lists of features as labels, and two arguments */
 
     /* Sets base, leaf and the weights, after the keys are read. May be NULL. */
     void (*derive)(svmtk_factor *factor);
+
+    /* After that, refuses keys that do not go together, or allocates for them. May be NULL. */
+    bool (*check)(svmtk_factor *factor, svmtk_error *error);
 
     /* Adds the nodes for a tree that is not empty. NULL for a kernel on vectors. */
     bool (*view)(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_builder *builder,
@@ -48,13 +50,13 @@ struct svmtk_factor {
     int pairing;
     double lambda;
     double mu;
-    double terminal_factor;
     double sigma;
     int cap; /* 0 for none */
     int window;
-    int match; /* bit i is set if feature i, counted from 0, must be equal */
     int algorithm;
     svmtk_vector_defaults vector;
+    double own_numbers[4]; /* for keys that only their family's file knows */
+    int own_choices[4];
 
     /* What follows from them: see item.h. */
     double base;

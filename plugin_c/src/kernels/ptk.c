@@ -5,12 +5,22 @@
 #include "family.h"
 
 #define SEQUENCE_KEY svmtk_fingerprint("(sequence)", 10)
+#define TERMINAL_FACTOR own_numbers[0]
+
+static const svmtk_key tree_keys[] = {SVMTK_KEY("l", lambda, SVMTK_POSITIVE, 0.4),
+                                      SVMTK_KEY("m", mu, SVMTK_POSITIVE, 0.4),
+                                      SVMTK_KEY("cap", cap, SVMTK_COUNT_FROM_0, 0),
+                                      SVMTK_KEY("tf", TERMINAL_FACTOR, SVMTK_NOT_NEGATIVE, 1),
+                                      {0}};
+
+static const svmtk_key sequence_keys[] = {
+    SVMTK_KEY("l", lambda, SVMTK_POSITIVE, 0.4), SVMTK_KEY("cap", cap, SVMTK_COUNT_FROM_0, 5), {0}};
 
 /* Every pair of equal labels is worth `leaf` at least. The bag counts that much for all of them
  * at once, which leaves only the pairs of inner nodes to the recurrence. */
 static void derive_ptk(svmtk_factor *factor) {
     factor->base = factor->mu * factor->lambda * factor->lambda;
-    factor->leaf = factor->terminal_factor * factor->base;
+    factor->leaf = factor->TERMINAL_FACTOR * factor->base;
     factor->bag_weight = factor->leaf;
     factor->node_offset = factor->base - factor->leaf;
 }
@@ -41,8 +51,7 @@ static bool view_tree(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_
 }
 
 /* The string kernel is X between two roots whose children are leaves of weight 1. */
-static void set_sk_defaults(svmtk_factor *factor) {
-    factor->cap = 5;
+static void derive_sk(svmtk_factor *factor) {
     factor->mu = 1;
     factor->leaf = 1;
 }
@@ -63,6 +72,6 @@ static bool view_sequence(const svmtk_factor *factor, const svmtk_tree *tree,
     return true;
 }
 
-const svmtk_family svmtk_ptk = {"ptk", "l m cap tf", NULL, derive_ptk, view_tree, NULL};
-const svmtk_family svmtk_uptk = {"uptk", "l m cap tf", NULL, derive_uptk, view_tree, NULL};
-const svmtk_family svmtk_sk = {"sk", "l cap", set_sk_defaults, NULL, view_sequence, NULL};
+const svmtk_family svmtk_ptk = {"ptk", tree_keys, .derive = derive_ptk, .view = view_tree};
+const svmtk_family svmtk_uptk = {"uptk", tree_keys, .derive = derive_uptk, .view = view_tree};
+const svmtk_family svmtk_sk = {"sk", sequence_keys, .derive = derive_sk, .view = view_sequence};

@@ -126,19 +126,19 @@ void svmtk_kernel_destroy(svmtk_kernel *kernel) {
     free(kernel);
 }
 
-static bool uses(const svmtk_kernel *kernel, bool trees) {
+bool svmtk_kernel_describe(const svmtk_kernel *kernel, size_t factor,
+                           svmtk_description *description) {
+    if (factor < kernel->factor_count) {
+        svmtk_describe_factor(&kernel->factors[factor], description);
+    }
+    return factor < kernel->factor_count;
+}
+
+bool svmtk_kernel_uses_trees(const svmtk_kernel *kernel) {
     for (size_t i = 0; i < kernel->factor_count; i++) {
-        if ((kernel->factors[i].family->view != NULL) == trees) {
+        if (kernel->factors[i].family->view) {
             return true;
         }
     }
     return false;
-}
-
-bool svmtk_kernel_uses_trees(const svmtk_kernel *kernel) {
-    return uses(kernel, true);
-}
-
-bool svmtk_kernel_uses_vectors(const svmtk_kernel *kernel) {
-    return uses(kernel, false);
 }

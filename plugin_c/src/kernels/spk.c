@@ -32,4 +32,4 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
     return true;
 }
 
-const svmtk_family svmtk_spk = {"spk", "", NULL, NULL, view, NULL};
+const svmtk_family svmtk_spk = {"spk", .reads_relations = true, .view = view};

@@ -9,6 +9,10 @@ static void derive_bow(svmtk_factor *factor) {
     factor->bag_weight = factor->lambda;
 }
 
+static void derive_semantic(svmtk_factor *factor) {
+    factor->sigma = 1;
+}
+
 /* The shallow semantic kernel ignores a slot such as (A2 null). */
 static bool is_empty_slot(const svmtk_tree *tree, int32_t i) {
     const svmtk_tree_node *node = &tree->nodes[i];
@@ -48,7 +52,13 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
     return true;
 }
 
-const svmtk_family svmtk_st = {"st", "l", NULL, NULL, view, NULL};
-const svmtk_family svmtk_sst = {"sst", "l sigma", NULL, NULL, view, NULL};
-const svmtk_family svmtk_sst_bow = {"sst-bow", "l sigma", NULL, derive_bow, view, NULL};
-const svmtk_family svmtk_shallow_semantic = {"shallow-semantic", "l", NULL, NULL, view, NULL};
+#define LAMBDA SVMTK_KEY("l", lambda, SVMTK_POSITIVE, 0.4)
+
+static const svmtk_key plain_keys[] = {LAMBDA, {0}};
+static const svmtk_key sst_keys[] = {LAMBDA, SVMTK_KEY("sigma", sigma, SVMTK_NOT_NEGATIVE, 1), {0}};
+
+const svmtk_family svmtk_st = {"st", plain_keys, .view = view};
+const svmtk_family svmtk_sst = {"sst", sst_keys, .view = view};
+const svmtk_family svmtk_sst_bow = {"sst-bow", sst_keys, .derive = derive_bow, .view = view};
+const svmtk_family svmtk_shallow_semantic = {"shallow-semantic", plain_keys,
+                                             .derive = derive_semantic, .view = view};

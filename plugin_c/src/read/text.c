@@ -114,3 +114,25 @@ bool svmtk_take_number(svmtk_text *text, double *value) {
     *text = rest;
     return true;
 }
+
+/* Whatever the locale has for a decimal point becomes one. */
+static void copy_with_point(const char *from, char *to) {
+    for (; *from; from++) {
+        if (strchr("0123456789e+-", *from)) {
+            *to++ = *from;
+        } else if (to[-1] != '.') {
+            *to++ = '.';
+        }
+    }
+    *to = '\0';
+}
+
+void svmtk_write_number(double value, char text[SVMTK_NUMBER_BYTES]) {
+    double read = NAN;
+    for (int digits = EXACT_DIGITS; digits <= EXACT_DIGITS + 2 && read != value; digits++) {
+        char local[SVMTK_NUMBER_BYTES];
+        snprintf(local, sizeof local, "%.*g", digits, value);
+        copy_with_point(isfinite(value) ? local : "", text);
+        svmtk_take_number(&(svmtk_text){text, strlen(text)}, &read);
+    }
+}

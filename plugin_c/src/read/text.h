@@ -54,4 +54,7 @@ svmtk_text svmtk_word(svmtk_text text, const char *stops);
 /* Removes the longest decimal number from the front. False if there is none, or it is infinite. */
 bool svmtk_take_number(svmtk_text *text, double *value);
 
+/* Text that reads back as a finite value, without needless digits. */
+void svmtk_write_number(double value, char text[SVMTK_NUMBER_BYTES]);
+
 #endif

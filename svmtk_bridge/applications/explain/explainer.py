@@ -8,8 +8,7 @@ import numpy as np
 from svmtk_bridge import native
 from svmtk_bridge.applications.draw.boxes import Box
 from svmtk_bridge.applications.draw.drawings import anatomy_of, roots_of, runs_of
-from svmtk_bridge.applications.explain.factors import partial_tree_factors
-from svmtk_bridge.applications.explain.fragments import PAIRINGS, Fragment, FragmentFinder
+from svmtk_bridge.applications.explain.fragments import Fragment, FragmentFinder, has_fragments
 from svmtk_bridge.applications.explain.parts import Explanation, Feature, NodeShare, SupportVector
 from svmtk_bridge.conversion import Anatomy
 from svmtk_bridge.errors import InputError
@@ -51,7 +50,7 @@ class Explainer:
         anatomy = anatomy_of(example, self._notes)
         roots = roots_of(example, anatomy) if model.kernel.uses_trees else []
         support = self._heaviest_support(weights, row)
-        fragments, certain = self._heaviest_fragments(example, weights)
+        fragments, certain = self._heaviest_fragments(example, shares)
         return Explanation(
             example=example,
             predicted=prediction.class_name,
@@ -93,13 +92,13 @@ class Explainer:
         return self.model.prepared.columns()
 
     @cached_property
-    def _finders(self) -> list[FragmentFinder]:
+    def _finders(self) -> dict[int, FragmentFinder]:
         kernel = self.model.kernel
-        return [
-            FragmentFinder(factor, self.model.support, kernel.threads)
-            for factor in partial_tree_factors(kernel.spec)
-            if factor.settings.get("pair", "position") in PAIRINGS
-        ]
+        return {
+            number: FragmentFinder(factor, self.model.support, kernel.threads)
+            for number, factor in enumerate(kernel.factors)
+            if has_fragments(factor)
+        }
 
     def _heaviest_support(self, weights: Floats, row: Floats) -> list[SupportVector]:
         """As many for the class as against it, or a cost factor would hide one side."""
@@ -115,8 +114,11 @@ class Explainer:
             found.append(SupportVector(example, text, float(weights[index]), float(row[index])))
         return found
 
-    def _heaviest_fragments(self, example: Example, weights: Floats) -> tuple[list[Fragment], bool]:
-        results = [f.heaviest(example, weights, self._top, self._min_nodes) for f in self._finders]
+    def _heaviest_fragments(self, example: Example, shares: Shares) -> tuple[list[Fragment], bool]:
+        results = [
+            finder.heaviest(example, shares.factor_weights[number], self._top, self._min_nodes)
+            for number, finder in self._finders.items()
+        ]
         found = [fragment for fragments, _ in results for fragment in fragments]
         found.sort(key=lambda fragment: -abs(fragment.value))
         return found[: self._top], all(certain for _, certain in results)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmtk_bridge.applications.explain.factors import PartialTreeFactor
 from svmtk_bridge.applications.explain.forest import Forest, Indices
 from svmtk_bridge.applications.explain.search import Search, Shape
 from svmtk_bridge.examples import Example
-from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.kernels import Factor, Kernel
 from svmtk_bridge.solvers.problem import Floats
 
-PAIRINGS = ("position", "all")
-"""The others compare differences of trees, in which a fragment has no weight of its own."""
+
+def has_fragments(factor: Factor) -> bool:
+    """Other pairings compare differences of trees, in which a fragment has no weight of its own."""
+    return factor.name in ("ptk", "uptk") and factor.keys["pair"] in ("position", "all")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,21 +38,16 @@ class _Opposite:
 class FragmentFinder:
     """Reads the support vectors once for one factor of the kernel, for any number of examples."""
 
-    def __init__(
-        self, factor: PartialTreeFactor, support: Sequence[Example], threads: int | None
-    ) -> None:
+    def __init__(self, factor: Factor, support: Sequence[Example], threads: int | None) -> None:
         self._factor, self._support = factor, support
-        self._alone = Kernel(factor.unnormalised, threads)
-        self._multiplier = Kernel(factor.multiplier, threads)
-        self._multiplied = self._multiplier.prepare(support).columns()
+        keys = factor.keys | {"n": "0", "pair": "position"}
+        self._alone = Kernel(f"{factor.name}:{','.join(map('='.join, keys.items()))}", threads)
         self._opposites: dict[int | None, _Opposite] = {}
 
     def heaviest(
         self, example: Example, weights: Floats, top: int, min_nodes: int
     ) -> tuple[list[Fragment], bool]:
         """The `top` of each tree, and whether they are sure to be the heaviest."""
-        multipliers = self._multiplied.rows(self._multiplier.prepare([example]))[0]
-        weights = weights * multipliers * self._factor.portion
         found, certain = [], True
         for position, tree in enumerate(example.trees):
             if self._factor.position not in (None, position):
@@ -66,7 +62,7 @@ class FragmentFinder:
         return found, certain
 
     def _opposite(self, position: int) -> _Opposite:
-        key = None if self._factor.settings.get("pair") == "all" else position
+        key = None if self._factor.keys["pair"] == "all" else position
         if key not in self._opposites:
             trees = [
                 (owner, tree)
@@ -80,7 +76,7 @@ class FragmentFinder:
         return self._opposites[key]
 
     def _scales(self, trees: Sequence[str]) -> Floats:
-        if self._factor.settings.get("n") == "0":
+        if self._factor.keys["n"] == "0":
             return np.ones(len(trees))
         own = self._alone.prepare(Example((tree,)) for tree in trees).diagonal()
         return 1 / np.sqrt(np.where(own > 0, own, 1))

@@ -16,8 +16,8 @@ from math import prod
 
 import numpy as np
 
-from svmtk_bridge.applications.explain.factors import PartialTreeFactor
 from svmtk_bridge.applications.explain.forest import Forest, Indices
+from svmtk_bridge.kernels import Factor
 from svmtk_bridge.solvers.problem import Floats
 
 MAX_WORK = 60_000_000
@@ -40,14 +40,12 @@ class _Growing:
 class Search:
     """The fragments of the one tree in `ours`, against the weighted trees of `theirs`."""
 
-    def __init__(
-        self, factor: PartialTreeFactor, ours: Forest, theirs: Forest, min_nodes: int
-    ) -> None:
+    def __init__(self, factor: Factor, ours: Forest, theirs: Forest, min_nodes: int) -> None:
         self._ours, self._theirs = ours, theirs
-        self._lambda, self._mu = factor.number("l", 0.4), factor.number("m", 0.4)
+        self._lambda, self._mu = float(factor.keys["l"]), float(factor.keys["m"])
         self._base = self._mu * self._lambda * self._lambda
-        self._terminal_factor = factor.number("tf", 1)
-        self._cap = factor.number("cap", 0)
+        self._terminal_factor = float(factor.keys["tf"])
+        self._cap = int(factor.keys["cap"])
         self._least_size = max(min_nodes, 2 if factor.name == "uptk" else 1)
         self._their_labels = np.array([theirs.names.get(name, -1) for name in ours.names], np.intp)
         self._work = 0
