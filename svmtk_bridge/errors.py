@@ -29,6 +29,11 @@ def parameter(name: str, value: object = None) -> str:
     return _spelling.get()(name, value)
 
 
+def current_spelling() -> Spelling:
+    """For another process, whose messages are to read as those made here."""
+    return _spelling.get()
+
+
 @contextmanager
 def spelling_parameters(spelling: Spelling) -> Iterator[None]:
     """Inside the block, messages name parameters as `spelling` does."""

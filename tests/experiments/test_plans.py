@@ -6,7 +6,8 @@ import pytest
 
 from svmtk_bridge.applications.experiment import run_experiment
 from svmtk_bridge.applications.experiment.plans import read_plan
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.cli.flags import flag
+from svmtk_bridge.errors import InputError, spelling_parameters
 from tests.experiments.samples import FORMATS, corpus_table
 
 READY = FORMATS.parent / "experiments"
@@ -51,8 +52,16 @@ def test_paths_start_from_the_data_folder_unless_they_start_with_a_dot(events, t
     file.write_text(corpus_table("timeml").replace('"test.txt"', '"./own.txt"') + PTK)
     (tmp_path / "own.txt").touch()
     plan = read_plan(file, events.folder)
-    assert (plan.train.only, plan.test.only) == (events.folder / "train.txt", tmp_path / "own.txt")
-    with pytest.raises(InputError, match=r"corpus\.train\.inputs: there is no file .* --data"):
+    assert (plan.corpus.train.only, plan.corpus.test.only) == (
+        events.folder / "train.txt",
+        tmp_path / "own.txt",
+    )
+    with pytest.raises(InputError, match=r"corpus\.train\.inputs: there is no file .* `data`"):
+        read_plan(file)
+    with (
+        pytest.raises(InputError, match=r"corpus\.train\.inputs: there is no file .* --data"),
+        spelling_parameters(flag),
+    ):
         read_plan(file)
 
 
@@ -145,5 +154,5 @@ def test_the_ace_file_has_the_grid_of_table_7(tmp_path):
 )
 def test_the_ready_files_fit_the_shared_data(shared, name):
     plan = read_plan(READY / f"{name}.toml", shared / "data")
-    assert plan.test
+    assert plan.corpus.test
     assert all(len(system.settings) > 1 for system in plan.systems)

@@ -5,17 +5,19 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from svmtk_bridge import __version__
-from svmtk_bridge.applications.experiment.comparisons import compare
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE
 from svmtk_bridge.applications.experiment.plans import Setting
 from svmtk_bridge.applications.experiment.protocols import Findings, Run
 from svmtk_bridge.evaluation import Counts, Scores
+from svmtk_bridge.evaluation.significance import corrected_t_test, mcnemar, paired_bootstrap
 from svmtk_bridge.models.checksum import recipe_checksum
 
 RESULTS_VERSION = 1
@@ -36,19 +38,18 @@ def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
             "seed": plan.seed,
             "measure": plan.measure,
             "tuning_folds": plan.tuning_folds,
-            "cross_validation": plan.cross_validation and asdict(plan.cross_validation),
+            "cross_validation": plan.cross_validation and dict(plan.cross_validation),
             "resamples": plan.resamples,
         },
         "data": {name: _part(corpus, name) for name in corpus.parts},
         "systems": [_system(corpus, each) for each in findings],
-        "comparisons": compare(corpus, findings),
+        "comparisons": _comparisons(corpus, findings),
     }
 
 
 def _part(corpus: Corpus, name: str) -> Json:
     numbers = corpus.train if name == "train" else corpus.test
-    dataset = corpus.gold.dataset
-    perfect = corpus.scores(numbers, dataset.labels[dataset.positions(numbers)])
+    perfect = corpus.scores(numbers, corpus.labels(numbers))
     texts = {
         part: [sentence.text for document in documents for sentence in document.sentences]
         for part, documents in corpus.parts.items()
@@ -155,7 +156,7 @@ def _means(repeats: Sequence[Scores] | Sequence[Counts], names: Sequence[str]) -
 def _precision_recall(corpus: Corpus, run: Run) -> Json:
     """Micro precision and recall, as the threshold on the highest decision value falls."""
     documents, outcome = run.pooled(corpus)
-    gold = corpus.gold.dataset.labels[corpus.gold.dataset.positions(documents)]
+    gold = corpus.labels(documents)
     order = np.argsort(-outcome.values, kind="stable")
     order = order[outcome.best[order] != NEGATIVE]
     correct = np.cumsum(outcome.best[order] == gold[order])
@@ -167,6 +168,41 @@ def _precision_recall(corpus: Corpus, run: Run) -> Json:
         "precision": (correct[ends] / (ends + 1)).round(4).tolist(),
         "recall": (correct[ends] / max(1, run.scores(corpus).micro.gold)).round(4).tolist(),
     }
+
+
+def _comparisons(corpus: Corpus, findings: Sequence[Findings]) -> list[Json]:
+    """A later system comes first, since files tend to list the baselines ahead of the rest."""
+    plan = corpus.plan
+    by_name = {each.system.name: each for each in findings}
+    systems = [each for each in findings if each.system.of is None]
+    pairs = [(later, earlier) for earlier, later in combinations(systems, 2)]
+    pairs += [(each, by_name[each.system.of]) for each in findings if each.system.of]
+    gold = corpus.labels(corpus.test)
+
+    @cache
+    def by_document(run: Run) -> list[Scores]:
+        return corpus.document_scores(corpus.test, run.outcomes[0].labels)
+
+    @cache
+    def by_fold(found: Findings) -> list[float]:
+        return [getattr(s, plan.measure) for run in found.repeats for s in run.fold_scores(corpus)]
+
+    def tests(first: Findings, second: Findings) -> Json:
+        found: Json = dict.fromkeys(("mcnemar", "bootstrap", "corrected_t"))
+        if first.test and second.test:
+            runs = first.test, second.test
+            found["mcnemar"] = asdict(mcnemar(*(run.outcomes[0].labels == gold for run in runs)))
+            if len(corpus.test) > 1:
+                a, b = map(by_document, runs)
+                found["bootstrap"] = asdict(
+                    paired_bootstrap(a, b, plan.measure, resamples=plan.resamples, seed=plan.seed)
+                )
+        if plan.cross_validation:
+            folds = plan.cross_validation.folds
+            found["corrected_t"] = asdict(corrected_t_test(by_fold(first), by_fold(second), folds))
+        return found
+
+    return [{"first": a.system.name, "second": b.system.name, **tests(a, b)} for a, b in pairs]
 
 
 def _settings(runs: Sequence[Run]) -> list[Setting]:

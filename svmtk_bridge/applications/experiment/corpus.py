@@ -1,20 +1,22 @@
 """An experiment's documents, their gold classes, and their examples under each recipe."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
-from svmtk_bridge.applications.experiment.plans import Plan, Source
+from svmtk_bridge.applications.experiment.plans import Plan
 from svmtk_bridge.conversion import Recipe, convert
 from svmtk_bridge.corpora import Document, read_corpus
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, spelling_parameters
 from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.examples import Example, Miss
+from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.problem import Indices
 
 
@@ -62,10 +64,13 @@ class Corpus:
             assert np.array_equal(self._datasets[recipe].labels, labels)
         return self._datasets[recipe]
 
+    def labels(self, documents: Sequence[int]) -> Indices:
+        """The gold labels of some documents' examples."""
+        return self.gold.dataset.labels[self.gold.dataset.positions(documents)]
+
     def scores(self, documents: Sequence[int], predicted: Indices) -> Scores:
         """Score the labels predicted for the examples of some documents."""
-        dataset = self.gold.dataset
-        return self._scores(documents, dataset.labels[dataset.positions(documents)], predicted)
+        return self._scores(documents, self.labels(documents), predicted)
 
     def document_scores(self, documents: Sequence[int], predicted: Indices) -> list[Scores]:
         """The same for each document on its own. Their numbers must ascend."""
@@ -119,37 +124,87 @@ class Corpus:
 
 
 def read_parts(plan: Plan) -> Corpus:
-    """Read the corpus, and refuse a test document that is also trained on."""
-    sources = {"train": plan.train, "test": plan.test}
-    parts = {name: _read(plan, name, source) for name, source in sources.items() if source}
+    """Read the corpus, and at once report the plan's mistakes that show only against it."""
+    table = plan.source["corpus"]
+    parts = {name: _read(plan, name) for name in ("train", "test") if table[name].raw}
     trained = {(document.name, _text(document)) for document in parts["train"]}
     for document in parts.get("test", ()):
         if (document.name, _text(document)) in trained:
-            raise InputError(
-                f"{plan.path}: corpus.test: the document {document.name} is also in corpus.train; "
+            raise table["test"].error(
+                f"the document {document.name} is also in corpus.train; "
                 f"give each part its own inputs, or its own list in `only`"
             )
-    return Corpus(plan, parts)
+    corpus = Corpus(plan, parts)
+    _check_folds(plan, len(corpus.train))
+    _check_classes(corpus)
+    _check_systems(plan, parts["train"][corpus.gold.dataset.documents[0]])
+    return corpus
 
 
-def _read(plan: Plan, name: str, source: Source) -> list[Document]:
-    try:
+def _read(plan: Plan, part: str) -> list[Document]:
+    source, table = dict(getattr(plan.corpus, part)), plan.corpus
+
+    def key(name: str, value: object) -> str:
+        spelled = f"corpus.{part}.{name}" if name in source else f"corpus.{name}"
+        return spelled if value is None else f"{spelled} = {json.dumps(value)}"
+
+    with plan.source["corpus"][part].blamed(), spelling_parameters(key):
         return read_corpus(
-            plan.corpus_format,
-            source.inputs,
-            parses=source.parses,
-            only=source.only,
+            table.format,
             target=plan.systems[0].settings[0].recipe.target,
-            encoding=plan.encoding,
-            skip_bad=plan.skip_bad,
+            encoding=table.encoding,
+            skip_bad=table.skip_bad,
+            **source,
         )
-    except InputError as error:
-        message = str(error).replace("--skip-bad", "corpus.skip_bad")
-        message = message.replace("--encoding", "corpus.encoding")
-        for key in ("only", "parses"):
-            message = message.replace(f"--{key}", f"corpus.{name}.{key}")
-        raise InputError(f"{plan.path}: corpus.{name}: {message}") from None
 
 
 def _text(document: Document) -> tuple[str, ...]:
     return tuple(sentence.text for sentence in document.sentences)
+
+
+def _check_folds(plan: Plan, documents: int) -> None:
+    def require(table: str, folds: int) -> None:
+        if folds > documents:
+            raise plan.source[table]["folds"].error(
+                f"{folds} folds need as many documents, and there are {documents} to divide; "
+                f"use fewer folds, or divide the corpus into more documents"
+            )
+
+    if wanted := plan.cross_validation:
+        require("cross_validation", wanted.folds)
+        documents -= -(-documents // wanted.folds) if wanted.nested else 0
+    if any(len(system.settings) > 1 for system in plan.systems):
+        require("tuning", plan.tuning.folds)
+
+
+def _check_classes(corpus: Corpus) -> None:
+    gold, table = corpus.gold, corpus.plan.source["corpus"]
+    labels = set(corpus.labels(corpus.train).tolist())
+    if len(labels) < 2:
+        found = f"only the class {gold.classes[min(labels)]}" if labels else "no example"
+        raise table["train"].error(f"found {found}, and training needs two classes; check [recipe]")
+    if corpus.test and (corpus.labels(corpus.test) == NEGATIVE).all():
+        raise table["test"].error("found no positive example, so there is nothing to score")
+
+
+def _check_systems(plan: Plan, document: Document) -> None:
+    """Try every recipe and kernel on a document that has examples."""
+
+    @cache
+    def sample(recipe: Recipe) -> list[Example]:
+        table = plan.word_classes.get(recipe.word_classes or "")
+        return list(convert([document], recipe, table, labelled=False))
+
+    for system in plan.systems:
+        with system.source.blamed():
+            for recipe, spec in dict.fromkeys((s.recipe, s.kernel) for s in system.settings):
+                _try_kernel(spec, sample(recipe))
+
+
+def _try_kernel(spec: str, examples: list[Example]) -> None:
+    try:
+        seen = Kernel(spec, threads=1).prepare(examples).diagonal().any()
+    except InputError as error:
+        raise InputError(f"the kernel {spec} does not suit the recipe's trees: {error}") from None
+    if not seen:
+        raise InputError(f"the kernel {spec} is 0 on this recipe's examples; choose another")

@@ -7,7 +7,6 @@ from typing import Any
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.experiment.analysis import analyse
-from svmtk_bridge.applications.experiment.checks import check_against_corpus
 from svmtk_bridge.applications.experiment.cluster import cluster_runner
 from svmtk_bridge.applications.experiment.corpus import read_parts
 from svmtk_bridge.applications.experiment.local import LocalRunner
@@ -51,7 +50,6 @@ def run_experiment(
     )
     with runner as run:
         corpus = read_parts(plan)
-        check_against_corpus(corpus)
         parts = Parts(claim_folder(Path(output)), corpus, run)
         findings = carry_out(corpus, parts)
     progress.report("Writing the report")

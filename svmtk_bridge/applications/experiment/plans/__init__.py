@@ -1,13 +1,10 @@
 """What an experiment file asks for, checked in full before any work starts."""
 
-from svmtk_bridge.applications.experiment.plans.plan import (
-    CrossValidation,
-    Curve,
-    Plan,
-    Setting,
-    Source,
-    System,
-)
-from svmtk_bridge.applications.experiment.plans.reading import read_plan
+from svmtk_bridge.errors import import_extra
 
-__all__ = ["CrossValidation", "Curve", "Plan", "Setting", "Source", "System", "read_plan"]
+import_extra("pydantic", "experiments")
+
+from svmtk_bridge.applications.experiment.plans.plan import Plan, read_plan  # noqa: E402
+from svmtk_bridge.applications.experiment.plans.systems import Setting, System  # noqa: E402
+
+__all__ = ["Plan", "Setting", "System", "read_plan"]

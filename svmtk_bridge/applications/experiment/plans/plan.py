@@ -1,92 +1,118 @@
-"""An experiment, as checked values."""
+"""The tables of an experiment file, which `formats/experiment/README.md` specifies."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from svmtk_bridge.conversion import Recipe, WordClasses
+from pydantic import Field, InstanceOf, field_validator
 
-SOLVER_KEYS = {
-    "libsvm": ("kernel", "c", "cost_factor"),
-    "svmlight": ("kernel", "c", "cost_factor"),
-    "liblinear": ("kernel", "c", "cost_factor"),
-    "crfsuite": ("c1", "c2", "iterations", "cost_factor"),
-}
+from svmtk_bridge.applications.experiment.plans.systems import System, SystemReader
+from svmtk_bridge.applications.experiment.plans.values import File, Many, Table, Text, Value
+from svmtk_bridge.conversion import WordClasses
+from svmtk_bridge.corpora import FORMATS
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.evaluation.significance import MEASURES
+from svmtk_bridge.files import StrPath, read_text
 
-
-@dataclass(frozen=True)
-class Setting:
-    """All that decides a model, besides its training documents."""
-
-    recipe: Recipe
-    solver: str
-    kernel: str = "linear"
-    c: float = 1.0
-    cost_factor: float = 1.0
-    c1: float = 0.0
-    c2: float = 1.0
-    iterations: int = 100
-
-    def parameters(self) -> dict[str, Any]:
-        """The solver, and the values that it reads."""
-        return {key: getattr(self, key) for key in ("solver", *SOLVER_KEYS[self.solver])}
+_VERSION = 1
+_Folds = Annotated[int, Field(ge=2, le=1000)]
+_Repeats = Annotated[int, Field(ge=1, le=100)]
 
 
-@dataclass(frozen=True)
-class System:
-    """A row of the tables. Tuning picks one of its settings."""
-
-    name: str
-    key: str
-    """Where the file defines it, for messages."""
-    settings: tuple[Setting, ...]
-    points: tuple[Mapping[str, Any], ...]
-    """For each setting, the values that it takes from the grid."""
-    of: str | None = None
-    """For an ablation, the system whose settings these mirror, and whose choice it follows."""
+class Source(Table, frozen=True):
+    inputs: Many[File]
+    parses: Many[File] = ()
+    only: File | None = None
 
 
-@dataclass(frozen=True)
-class Source:
-    """The files of the training part, or of the test part."""
+class CorpusTable(Table, frozen=True):
+    format: Text
+    encoding: Text = "utf-8"
+    skip_bad: bool = False
+    train: Source
+    test: Source | None = None
 
-    inputs: tuple[Path, ...]
-    parses: tuple[Path, ...]
-    only: Path | None
+
+class Tuning(Table, frozen=True):
+    folds: _Folds = 5
 
 
-@dataclass(frozen=True)
-class CrossValidation:
-    folds: int
-    repeats: int
-    nested: bool
+class CrossValidation(Table, frozen=True):
+    folds: _Folds = 5
+    repeats: _Repeats = 5
+    nested: bool = True
     """Whether each fold is tuned afresh, on its own training documents."""
 
 
-@dataclass(frozen=True)
-class Curve:
-    systems: tuple[str, ...]
-    percent: tuple[float, ...]
-    repeats: int
+class Curve(Table, frozen=True):
+    systems: Many[Text] = ()
+    percent: Many[Annotated[float, Field(gt=0, le=100)]] = (10.0, 25.0, 50.0, 100.0)
+    repeats: _Repeats = 3
+
+    @field_validator("percent")
+    @classmethod
+    def _ascending(cls, percent: tuple[float, ...]) -> tuple[float, ...]:
+        if max(percent) <= 1:
+            raise ValueError("percentages, such as [10, 50, 100], and not fractions")
+        return tuple(sorted(set(percent)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    path: Path
-    title: str
-    seed: int
-    measure: str
-    corpus_format: str
-    encoding: str
-    skip_bad: bool
-    train: Source
-    test: Source | None
-    word_classes: Mapping[str, WordClasses]
-    """The tables that recipes name, by checksum."""
-    systems: tuple[System, ...]
+class _Tables(Table, frozen=True):
+    version: int = _VERSION
+    title: Text = ""
+    seed: int = Field(0, ge=0, le=2**32 - 1)
+    measure: Text = "f1"
+    resamples: int = Field(10_000, ge=100, le=1_000_000)
+    corpus: CorpusTable
+    recipe: Any = None
+    tuning: Tuning = Tuning()
+    cross_validation: CrossValidation | None = None
+    curve: Curve | None = Field(None, alias="learning_curve")
+    system: Any
+    ablation: Any = None
+
+
+class Plan(_Tables, frozen=True):
+    """The file's tables, and what follows from them."""
+
+    source: InstanceOf[Value]
+    """For messages."""
+    systems: tuple[InstanceOf[System], ...]
     """Ablations come last."""
-    tuning_folds: int
-    cross_validation: CrossValidation | None
-    curve: Curve | None
-    resamples: int
+    word_classes: dict[str, InstanceOf[WordClasses]]
+    """The tables that recipes name, by checksum."""
+
+    @property
+    def tuning_folds(self) -> int:
+        return self.tuning.folds
+
+
+def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
+    """Read and check the file. `data` is the folder that its corpus paths start from."""
+    try:
+        top = Value(tomllib.loads(read_text(path)), Path(path), Path(data) if data else None)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    if top["version"].raw not in (None, _VERSION):
+        raise top["version"].expected(f"{_VERSION}; a later version needs a later svmtk-bridge")
+    tables: _Tables = top.read(_Tables)
+    if top["measure"].raw:
+        top["measure"].choice(MEASURES)
+    reader = SystemReader(top, top["corpus"]["format"].choice(FORMATS), tables.corpus.encoding)
+    systems = reader.systems()
+    if not (tables.corpus.test or tables.cross_validation):
+        raise top["corpus"]["test"].error(
+            "there is nothing to score on; add [corpus.test], [cross_validation], or both"
+        )
+    if curve := tables.curve:
+        names = [system.name for system in systems]
+        chosen = [each.choice(names) for each in top["learning_curve"]["systems"].each()]
+        chosen = chosen or [system.name for system in systems if system.of is None]
+        curve = curve.model_copy(update={"systems": tuple(chosen)})
+    given: dict[str, Any] = dict(tables, title=tables.title or Path(path).stem, curve=curve)
+    return Plan.model_construct(
+        **given,
+        source=top,
+        systems=systems,
+        word_classes={table.checksum: table for table in reader.word_classes.values()},
+    )

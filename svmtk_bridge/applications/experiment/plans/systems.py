@@ -1,90 +1,221 @@
-"""The [[system]] and [[ablation]] tables, and their grids."""
+"""The [[system]] and [[ablation]] tables: from their grids to checked settings."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
 from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
 
-from svmtk_bridge.applications.experiment.plans.plan import Setting, System
-from svmtk_bridge.applications.experiment.plans.settings import (
-    PARAMETERS,
-    PLACEHOLDER,
-    Keys,
-    SettingReader,
-    flat_keys,
-)
-from svmtk_bridge.applications.experiment.plans.table import Table, Value, unknown
+from pydantic import Field
 
-MAX_GRID_POINTS = 10_000
-_LONGEST_NAME = 60
-_COMMON = ("name", "solver", *PARAMETERS, "recipe")
+from svmtk_bridge.applications.experiment.plans.values import File, Text, Value
+from svmtk_bridge.conversion import Recipe, WordClasses, read_word_classes
+from svmtk_bridge.errors import InputError, import_extra
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.solvers.svmlight.programs import find_program
+from svmtk_bridge.trees.registry import find_operation
 
+SOLVER_KEYS = {
+    "libsvm": ("kernel", "c", "cost_factor"),
+    "svmlight": ("kernel", "c", "cost_factor"),
+    "liblinear": ("kernel", "c", "cost_factor"),
+    "crfsuite": ("c1", "c2", "iterations", "cost_factor"),
+}
+_MOST_GRID_POINTS = 10_000
+_Name = Annotated[Text, Field(max_length=60)]
+_Cost = Annotated[float, Field(gt=0, le=1e12, allow_inf_nan=False)]
+_Penalty = Annotated[float, Field(ge=0, le=1e12, allow_inf_nan=False)]
+_PARAMETERS: dict[str, Any] = {
+    "kernel": Text,
+    "c": _Cost,
+    "cost_factor": _Cost,
+    "c1": _Penalty,
+    "c2": _Penalty,
+    "iterations": Annotated[int, Field(ge=1, le=100_000)],
+}
+_COMMON = ("name", "solver", *_PARAMETERS, "recipe")
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_RECIPE_KEYS = tuple(each.name for each in fields(Recipe))
+_SHARED_KEYS = "task target classes positive negative directed implicit mention_types"
+_LINEAR = ("linear", "linear:n=0")
 
-def read_systems(top: Table, reader: SettingReader) -> tuple[System, ...]:
-    """The systems, and after them the ablations."""
-    systems: list[System] = []
-    keys_of: dict[str, list[Keys]] = {}
-    for value in top.need("system").each():
-        table = value.table((*_COMMON, "grid"))
-        name = _name(table, systems)
-        fixed = _fixed(table)
-        found: dict[Setting, Keys] = {}
-        for point in _points(table, fixed):
-            found.setdefault(reader.read(table, {**fixed, **point}), point)
-        points = tuple({key: v.raw for key, v in point.items()} for point in found.values())
-        systems.append(System(name, value.key, tuple(found), points))
-        keys_of[name] = [{**fixed, **point} for point in found.values()]
-    for value in top.maybe("ablation", Value.each) or ():
-        table = value.table((*_COMMON, "of"))
-        of = table.need("of").choice(keys_of)
-        base = next(system for system in systems if system.name == of)
-        changes = _fixed(table)
-        settings = tuple(reader.read(table, {**keys, **changes}) for keys in keys_of[of])
-        if settings == base.settings:
-            raise value.error(f'changes nothing in {of}; add a key such as recipe.mark = "none"')
-        changed = {key: v.raw for key, v in changes.items()}
-        points = tuple({**point, **changed} for point in base.points)
-        systems.append(System(_name(table, systems), value.key, settings, points, of))
-    return tuple(systems)
+Keys = dict[str, Value]
+"""Flat: `c`, `recipe.prune`, or the name of a placeholder in the kernel."""
 
 
-def file_stem(name: str) -> str:
-    """A system's name, as any file system takes it."""
-    return re.sub(r"[^\w+]+", "-", name.lower()).strip("-") or "system"
+@dataclass(frozen=True)
+class Setting:
+    """All that decides a model, besides its training documents."""
+
+    recipe: Recipe
+    solver: str
+    kernel: str = "linear"
+    c: float = 1.0
+    cost_factor: float = 1.0
+    c1: float = 0.0
+    c2: float = 1.0
+    iterations: int = 100
+
+    def parameters(self) -> dict[str, Any]:
+        """The solver, and the values that it reads."""
+        return {key: getattr(self, key) for key in ("solver", *SOLVER_KEYS[self.solver])}
 
 
-def _name(table: Table, earlier: list[System]) -> str:
-    value = table.need("name")
-    name = value.text()
-    if len(name) > _LONGEST_NAME:
-        raise value.expected(f"at most {_LONGEST_NAME} characters")
-    for other in earlier:
-        if file_stem(other.name) == file_stem(name):
-            raise value.error(f"{other.key} is called {other.name}; choose a different name")
-    return name
+@dataclass(frozen=True)
+class System:
+    """A row of the tables. Tuning picks one of its settings."""
+
+    name: str
+    source: Value
+    settings: tuple[Setting, ...]
+    points: tuple[Mapping[str, Any], ...]
+    """For each setting, the values that it takes from the grid."""
+    of: str | None = None
+    """For an ablation, the system whose settings these mirror, and whose choice it follows."""
+
+    @property
+    def file_stem(self) -> str:
+        return re.sub(r"[^\w+]+", "-", self.name.lower()).strip("-") or "system"
 
 
-def _fixed(table: Table) -> dict[str, Value]:
-    return {k: v for k, v in flat_keys(table).items() if k not in ("name", "grid", "of")}
+@dataclass
+class SystemReader:
+    top: Value
+    corpus_format: str
+    encoding: str
+    word_classes: dict[Path, WordClasses] = field(default_factory=dict)
+
+    def systems(self) -> tuple[System, ...]:
+        """The systems, and after them the ablations."""
+        systems: dict[str, System] = {}
+        grids: dict[str, dict[Setting, tuple[Keys, Keys]]] = {}
+
+        def add(table: Value, settings: Any, points: list[Keys], of: str | None = None) -> str:
+            raw = tuple({key: value.raw for key, value in point.items()} for point in points)
+            system = System(table["name"].read(_Name), table, tuple(settings), raw, of)
+            if (other := systems.setdefault(system.file_stem, system)) is not system:
+                problem = f"{other.source.key} is called {other.name}; choose a different name"
+                raise table["name"].error(problem)
+            return system.name
+
+        for table in self.top["system"].each():
+            fixed = _flat(table, "grid")
+            grid: dict[Setting, tuple[Keys, Keys]] = {}
+            for point in _points(table["grid"], fixed):
+                grid.setdefault(self._setting(table, fixed | point), (fixed, point))
+            grids[add(table, grid, [point for _, point in grid.values()])] = grid
+        for table in self.top["ablation"].each():
+            changes, of = _flat(table, "of"), table["of"].choice(grids)
+            settings = [self._setting(table, a | b | changes) for a, b in grids[of].values()]
+            if settings == list(grids[of]):
+                raise table.error(f"changes nothing in {of}; add a key such as c = 10")
+            add(table, settings, [point | changes for _, point in grids[of].values()], of)
+        return tuple(systems.values())
+
+    def _setting(self, table: Value, keys: Keys) -> Setting:
+        recipe = self._recipe(table, keys)
+        solver = keys["solver"].choice(SOLVER_KEYS) if "solver" in keys else "libsvm"
+        with keys.get("solver", table).blamed():
+            _require_usable(solver, recipe)
+        values = {}
+        for name in filter(keys.__contains__, _PARAMETERS):
+            value = keys[name]
+            if name not in SOLVER_KEYS[solver]:
+                known = ", ".join(SOLVER_KEYS[solver])
+                raise value.error(f"the solver {solver} has no such setting; it has {known}")
+            if isinstance(value.raw, list):
+                raise value.expected(f"one value; to search several, write grid.{name}")
+            values[name] = value.read(_PARAMETERS[name])
+        if "kernel" in keys or solver in ("libsvm", "svmlight"):
+            values["kernel"] = _kernel(keys.get("kernel", table["kernel"]), keys)
+            if solver == "liblinear" and values["kernel"] not in _LINEAR:
+                raise keys["kernel"].expected(f"{' or '.join(_LINEAR)}, for the solver liblinear")
+        return Setting(recipe, solver, **values)
+
+    def _recipe(self, table: Value, keys: Keys) -> Recipe:
+        given = self.top["recipe"].table(_RECIPE_KEYS)
+        if (self.corpus_format == "conllu") != ("target" in given):
+            raise self.top["recipe"]["target"].error(
+                "the format conllu, and no other, needs this: the MISC key that holds the labels"
+            )
+        given |= {k.removeprefix("recipe."): v for k, v in keys.items() if k.startswith("recipe.")}
+        values = {name: value.raw for name, value in given.items()}
+        if "word_classes" in given:
+            values["word_classes"] = self._checksum(given["word_classes"])
+        try:
+            recipe = Recipe.for_format(self.corpus_format, **values)
+        except InputError as error:
+            name, _, problem = str(error).partition(": ")
+            raise given[name].error(problem) if name in given else table.error(error) from None
+        for name in recipe.operations:
+            with given["operations"].blamed():
+                find_operation(name)
+        return recipe
+
+    def _checksum(self, word_classes: Value) -> str | None:
+        if word_classes.raw is False:
+            return None
+        if (path := word_classes.read(File)) not in self.word_classes:
+            with word_classes.blamed():
+                self.word_classes[path] = read_word_classes(path, self.encoding)
+        return self.word_classes[path].checksum
 
 
-def _points(table: Table, fixed: Keys) -> Iterator[Keys]:
-    """Every combination within each of the system's grids."""
+def _flat(table: Value, own_key: str | None = None) -> Keys:
+    """The keys that make a setting, with those of the recipe spelled out."""
+    keys = table.table((*_COMMON, own_key) if own_key else None)
+    for name, value in table["recipe"].table(_RECIPE_KEYS).items():
+        if name in _SHARED_KEYS.split():
+            raise value.error(
+                "this decides the examples and their classes, which all systems must share; "
+                "set it under [recipe]"
+            )
+        keys[f"recipe.{name}"] = value
+    return {k: v for k, v in keys.items() if k not in ("recipe", own_key, own_key and "name")}
+
+
+def _points(grids: Value, fixed: Keys) -> Iterator[Keys]:
+    """Every combination within each of a system's grids."""
     count = 0
-    for grid in table.given("grid", {}).each():
-        axes = {name: value.each() for name, value in flat_keys(grid.table()).items()}
-        kernels = axes.get("kernel") or ([fixed["kernel"]] if "kernel" in fixed else [])
-        placeholders = sorted(
-            {n for kernel in kernels for n in PLACEHOLDER.findall(str(kernel.raw))}
-        )
-        for name, value in flat_keys(grid.table()).items():
+    if grids.raw is None:
+        yield {}
+    for grid in grids.each():
+        keys = _flat(grid)
+        placeholders = _PLACEHOLDER.findall(str((fixed | keys).get("kernel", grid["kernel"]).raw))
+        for name, value in keys.items():
             if name in fixed:
                 raise value.error(f"{fixed[name].key} fixes this already; keep one of the two")
-            if name not in (*PARAMETERS, *placeholders) and not name.startswith("recipe."):
-                known = unknown(name, (*PARAMETERS, "recipe", *placeholders))
-                raise value.error(f"{known}; a kernel's own key needs {{{name}}} in the kernel")
-        count += math.prod(map(len, axes.values()))
-        if count > MAX_GRID_POINTS:
-            raise grid.error(f"has {count:,} points, and the limit is {MAX_GRID_POINTS:,}")
-        for values in product(*axes.values()):
-            yield dict(zip(axes, values, strict=True))
+            if name not in (*_PARAMETERS, *placeholders) and not name.startswith("recipe."):
+                hint = f"; a kernel's own key needs {{{name}}} in the kernel"
+                raise value.unknown([*_PARAMETERS, "recipe", *sorted(set(placeholders))], hint)
+        axes = [value.each() for value in keys.values()]
+        if (count := count + math.prod(map(len, axes))) > _MOST_GRID_POINTS:
+            raise grid.error(f"has {count:,} points, and the limit is {_MOST_GRID_POINTS:,}")
+        yield from (dict(zip(keys, values, strict=True)) for values in product(*axes))
+
+
+def _kernel(template: Value, keys: Keys) -> str:
+    def fill(match: re.Match[str]) -> str:
+        if match[1] in _COMMON or match[1] not in keys:
+            raise template.error(
+                f"{match[0]} has no values; give it a name of its own, and list them in the grid"
+            )
+        if type(keys[match[1]].raw) not in (int, float, str):
+            raise keys[match[1]].expected("a number, or text in quotes")
+        return str(keys[match[1]].raw)
+
+    spec = _PLACEHOLDER.sub(fill, template.read(Text))
+    with template.blamed():
+        Kernel(spec)
+    return spec
+
+
+def _require_usable(solver: str, recipe: Recipe) -> None:
+    if solver == "svmlight":
+        find_program("svm_learn")
+    elif solver == "crfsuite":
+        if recipe.task != "tokens":
+            raise InputError("a CRF labels tokens, and this corpus has relations")
+        import_extra("pycrfsuite", "experiments")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from svmtk_bridge.applications.experiment.analysis import Json
 from svmtk_bridge.applications.experiment.corpus import Corpus
-from svmtk_bridge.applications.experiment.plans.systems import file_stem
 from svmtk_bridge.applications.experiment.protocols import Findings
 from svmtk_bridge.applications.experiment.reports.markup import as_latex, as_markdown
 from svmtk_bridge.applications.experiment.reports.predictions import write_predictions
@@ -47,7 +46,7 @@ def write_outputs(
         path.unlink()
     (folder / "predictions").mkdir(exist_ok=True)
     for found in findings:
-        stem = folder / "predictions" / file_stem(found.system.name)
+        stem = folder / "predictions" / found.system.file_stem
         if found.test:
             write_predictions(stem.with_suffix(".test.tsv"), corpus, [found.test], folds=False)
         if found.repeats:
