@@ -1,20 +1,16 @@
-"""A real `dask scheduler` and two `dask worker` processes, which these tests start on loopback."""
+"""Experiments on a real Dask cluster."""
 
-import json
 import shutil
 import socket
-import subprocess
-import sys
-import time
 from collections import Counter
-from contextlib import ExitStack
 from functools import cache
 
 import pytest
-from distributed import Client
 
-from svmtk_bridge.applications.experiment import cluster, corpus, running
+from svmtk_bridge.applications import cluster
+from svmtk_bridge.applications.experiment import corpus, running
 from svmtk_bridge.errors import ToolError
+from tests.cluster import LoopbackCluster
 from tests.experiments.samples import Sample, figures
 
 pytestmark = pytest.mark.usefixtures("no_plots")
@@ -31,37 +27,14 @@ TABLES = """
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
-    """The scheduler's address, the workers' processes by their addresses, and its own process."""
-    folder = tmp_path_factory.mktemp("dask")
-    with ExitStack() as stack:
-
-        def start(*arguments):
-            command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1"]
-            command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        log = stack.enter_context((folder / "log").open("w"))
-        file = folder / "scheduler.json"
-        scheduler = start("scheduler", "--port", "0", "--scheduler-file", file.name)
-        while not (file.exists() and file.read_text().rstrip().endswith("}")):
-            assert scheduler.poll() is None, (folder / "log").read_text()
-            time.sleep(0.05)
-        address = json.loads(file.read_text())["address"]
-        options = "--nthreads", "1", "--no-nanny", "--local-directory", "."
-        processes = {name: start("worker", address, "--name", name, *options) for name in "ab"}
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-            workers = client.scheduler_info()["workers"]
-        yield address, {key: processes[each["name"]] for key, each in workers.items()}, scheduler
+    with LoopbackCluster(tmp_path_factory.mktemp("dask")) as started:
+        yield started.fill(2)
 
 
 def test_workers_with_other_software_are_refused(events, dask, monkeypatch):
-    monkeypatch.setattr(cluster, "software", lambda solver: "svmtk-bridge 0.0.1")
+    monkeypatch.setattr(cluster, "_software", lambda *libraries: "svmtk-bridge 0.0.1")
     with pytest.raises(ToolError, match=r"this machine has svmtk-bridge 0\.0\.1; install the same"):
-        events.run(TABLES, scheduler=dask[0])
+        events.run(TABLES, scheduler=dask.address)
 
 
 @pytest.fixture(scope="module")
@@ -72,10 +45,10 @@ def locally(tmp_path_factory):
 
 @pytest.mark.parametrize("killing", [False, True], ids=["whole", "one worker killed"])
 def test_the_results_equal_the_local_ones(events, dask, locally, monkeypatch, killing):
-    address, workers, _ = dask
+    address, workers = dask.address, set(dask.workers)
     expected, predictions = locally()
     sent, answered, killed = Counter(), [], []
-    submit, result = cluster._Dispatcher._submit, cluster._result
+    submit, result = cluster.Cluster._submit, cluster.Cluster._answer
 
     def read_and_remove(plan):
         """No worker can read the corpus from the disk."""
@@ -83,22 +56,22 @@ def test_the_results_equal_the_local_ones(events, dask, locally, monkeypatch, ki
         shutil.rmtree(events.folder)
         return documents
 
-    def watched_submit(self, job, worker, packed):
-        sent[worker, job.data] += packed is not None
-        future = submit(self, job, worker, packed)
+    def watched_submit(self, call, worker, whole):
+        sent[worker, call.tag.data] += whole
+        future = submit(self, call, worker, whole=whole)
         if killing and not killed and worker in answered and len(answered) >= 3:
-            workers[worker].kill()
+            dask.kill(worker)
             killed.append(worker)
         return future
 
-    def watched_result(future):
-        worker, done = result(future)
-        answered.extend([worker] if done else [])
-        return worker, done
+    def watched_result(self, future, worker):
+        answer = result(self, future, worker)
+        answered.extend([worker] if answer and not answer.missing else [])
+        return answer
 
     monkeypatch.setattr(running, "read_parts", read_and_remove)
-    monkeypatch.setattr(cluster._Dispatcher, "_submit", watched_submit)
-    monkeypatch.setattr(cluster, "_result", watched_result)
+    monkeypatch.setattr(cluster.Cluster, "_submit", watched_submit)
+    monkeypatch.setattr(cluster.Cluster, "_answer", watched_result)
     results = events.run(TABLES, scheduler=address)
     assert figures(results) == expected
     assert events.predictions("a.folds.tsv") == predictions
@@ -109,19 +82,39 @@ def test_the_results_equal_the_local_ones(events, dask, locally, monkeypatch, ki
     assert answered[-1] not in killed
 
 
+def test_the_run_goes_on_when_its_only_worker_is_replaced(events, dask, locally, monkeypatch):
+    """As a nanny replaces it: the new worker has another address."""
+    for worker in list(dask.workers)[1:]:
+        dask.kill(worker)
+    submit, used = cluster.Cluster._submit, []
+
+    def fatal_submit(self, call, worker, whole):
+        used.append(worker)
+        if len(used) == 5:
+            dask.kill(worker)
+        future = submit(self, call, worker, whole=whole)
+        if len(used) == 5:
+            dask.fill(1)
+        return future
+
+    monkeypatch.setattr(cluster.Cluster, "_submit", fatal_submit)
+    assert figures(events.run(TABLES, scheduler=dask.address)) == locally()[0]
+    assert used[4] != used[-1]
+
+
 def test_a_run_that_loses_its_scheduler_says_so_and_resumes_locally(events, dask, monkeypatch):
     """This one comes last, since it ends the cluster."""
-    address, _, scheduler = dask
-    submit = cluster._Dispatcher._submit
+    address, scheduler = dask.address, dask.scheduler
+    submit = cluster.Cluster._submit
 
-    def fatal_submit(self, *arguments):
-        future = submit(self, *arguments)
+    def fatal_submit(self, *arguments, whole):
+        future = submit(self, *arguments, whole=whole)
         if any(events.output.glob("parts/*.npz")):
             scheduler.kill()
         return future
 
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 5)
-    monkeypatch.setattr(cluster._Dispatcher, "_submit", fatal_submit)
+    monkeypatch.setattr(cluster.Cluster, "_submit", fatal_submit)
     with pytest.raises(ToolError, match="lost the connection to the Dask scheduler"):
         events.run(TABLES, scheduler=address)
     assert events.run(TABLES)["work"]["jobs_resumed"] == 1

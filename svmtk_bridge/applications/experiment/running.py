@@ -46,7 +46,7 @@ def run_experiment(
     runner: AbstractContextManager[Runner] = (
         nullcontext(LocalRunner(threads or usable_cores(), memory))
         if scheduler is None
-        else cluster_runner(scheduler, memory)
+        else cluster_runner(scheduler, memory, plan)
     )
     with runner as run:
         corpus = read_parts(plan)
