@@ -2,9 +2,10 @@
 
 from svmtk_bridge.conversion.anatomy import Anatomy, Part, dissect
 from svmtk_bridge.conversion.converter import Batch, Converter, convert
-from svmtk_bridge.conversion.recipe import Recipe
+from svmtk_bridge.conversion.corpus_file import write_converted
+from svmtk_bridge.conversion.default_kernel import default_kernel, style_of
+from svmtk_bridge.conversion.recipe import Recipe, recipe_of, require_same_recipe
 from svmtk_bridge.conversion.summary import Summary, summarise
-from svmtk_bridge.conversion.writing import write_converted
 from svmtk_bridge.trees.word_classes import WordClasses, read_word_classes
 
 __all__ = [
@@ -16,8 +17,12 @@ __all__ = [
     "Summary",
     "WordClasses",
     "convert",
+    "default_kernel",
     "dissect",
     "read_word_classes",
+    "recipe_of",
+    "require_same_recipe",
+    "style_of",
     "summarise",
     "write_converted",
 ]

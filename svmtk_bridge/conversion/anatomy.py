@@ -3,15 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from svmtk_bridge.conversion import limits
-from svmtk_bridge.conversion.candidates import Candidate, candidates
-from svmtk_bridge.conversion.encoders import encoder, shape
 from svmtk_bridge.conversion.hashing import names_by_index
 from svmtk_bridge.conversion.recipe import Recipe
-from svmtk_bridge.conversion.stored import restore
+from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.corpora.document import Document, Sentence
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, StoredSentence
+from svmtk_bridge.tasks.task import Candidate, Encoded, Task
 from svmtk_bridge.trees.tree import Tree
 
 Kind = Literal["target", "argument", "path", "ordinary", "decoration", "pruned"]
@@ -40,53 +38,47 @@ class Anatomy:
     sentence: Sentence
     spans: tuple[tuple[int, int], ...]
     """From which token up to which the target, or each argument, reaches."""
-    tree: Tree
+    trees: tuple[Tree, ...]
     nodes: tuple[Part, ...]
-    """The nodes of the example's tree, in pre-order as written."""
+    """The nodes of the example's first tree, in pre-order as written."""
     whole: tuple[Part, ...]
-    """The words of the tree before pruning, in pre-order. Those that it cut are `pruned`."""
+    """The words of that tree before pruning, in pre-order. Those that it cut are `pruned`."""
     features: dict[int, list[str]]
     """For each index of the vector, its name; or its names, where hashes collide."""
 
 
 def dissect(example: Example, stored: StoredSentence, recipe: Recipe) -> Anatomy:
     """The anatomy of an example that `recipe` made from this sentence. It needs no lexicon."""
-    sentence = restore(stored)
-    limits.check_document(Document(stored.document, (sentence,)), recipe)
-    candidate = _candidate(example, sentence, recipe)
-    encoded = encoder(sentence, recipe)(candidate) if candidate else None
-    if encoded is None or example.trees != (encoded.text,):
-        raise InputError(
-            f"{example.place or stored.document}: the recipe does not make this example from "
-            f"sentence {stored.id}; the line or an operation has changed, so convert again"
-        )
-    tree = shape(encoded.whole, recipe)
-    if recipe.task == "tokens":
-        spans = [(index, index + 1) for index in candidate]
-    else:
-        spans = [(sentence.mentions[i].start, sentence.mentions[i].end) for i in candidate]
-    above, branches = encoded.whole.paths()
+    task, sentence, info = recipe.rules, restore(stored), example.info
+    task.check(Document(stored.document, (sentence,)))
+    for candidate in task.candidates(sentence):
+        own = task.info(sentence, candidate)
+        if all(own[key] == info.get(key) for key in task.ids):
+            encoded = task.encoder(sentence)(candidate)
+            if encoded.trees == example.trees:
+                return _anatomy(task, sentence, candidate, encoded)
+    raise InputError(
+        f"{example.place or stored.document}: the recipe does not make this example from "
+        f"sentence {stored.id}; the line or an operation has changed, so convert again"
+    )
+
+
+def _anatomy(task: Task, sentence: Sentence, candidate: Candidate, encoded: Encoded) -> Anatomy:
+    trees = tuple(map(task.shape, encoded.wholes))
+    tree, whole = trees[0], encoded.wholes[0]
     kinds: dict[int | None, Kind] = {
         node.token: "pruned"
-        for node, _ in encoded.whole.preorder()
+        for node, _ in whole.preorder()
         if node.token is not None and not tree.root.words >> node.token & 1
     }
-    for node in (above[-1], *(node for branch in branches for node in branch)):
-        kinds.setdefault(node.token, "path")
-    kinds.update(dict.fromkeys(tree.targets, "target" if recipe.task == "tokens" else "argument"))
-    bare = encoded.whole.rewrite(lambda node: replace(node, decorations=()))
-    names = names_by_index(encoded.features)
-    return Anatomy(sentence, tuple(spans), tree, _parts(tree, kinds), _parts(bare, kinds), names)
-
-
-def _candidate(example: Example, sentence: Sentence, recipe: Recipe) -> Candidate:
-    info = example.info
-    wanted = [info.get(key) for key in (["token"] if recipe.task == "tokens" else ["arg1", "arg2"])]
-    for each in candidates(sentence, recipe):
-        ids = [str(i + 1) if recipe.task == "tokens" else sentence.mentions[i].id for i in each]
-        if ids == wanted:
-            return each
-    return ()
+    if whole.targets:
+        above, branches = whole.paths()
+        for node in (above[-1], *(node for branch in branches for node in branch)):
+            kinds.setdefault(node.token, "path")
+    kinds.update(dict.fromkeys(tree.targets, "target" if len(tree.targets) == 1 else "argument"))
+    bare = whole.rewrite(lambda node: replace(node, decorations=()))
+    spans, names = tuple(task.spans(sentence, candidate)), names_by_index(encoded.features)
+    return Anatomy(sentence, spans, trees, _parts(tree, kinds), _parts(bare, kinds), names)
 
 
 def _parts(tree: Tree, kinds: dict[int | None, Kind]) -> tuple[Part, ...]:

@@ -1,25 +1,26 @@
 """Documents in, examples out."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from svmtk_bridge import progress
-from svmtk_bridge.conversion import limits
-from svmtk_bridge.conversion.candidates import candidates, gold
-from svmtk_bridge.conversion.encoders import encoder, without_answers
-from svmtk_bridge.conversion.hashing import Features, hashed_vectors
-from svmtk_bridge.conversion.recipe import WORD_CLASS, Recipe
-from svmtk_bridge.conversion.stored import store
-from svmtk_bridge.corpora.document import Document, Sentence
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.conversion.hashing import hashed_vectors
+from svmtk_bridge.conversion.recipe import Recipe
+from svmtk_bridge.conversion.stored_sentences import store
+from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, ExampleFile, Notes, format_info
+from svmtk_bridge.tasks.options import WORD_CLASS
+from svmtk_bridge.tasks.task import Features
 from svmtk_bridge.trees.knowledge import Source, look_up
 from svmtk_bridge.trees.registry import find_operation
 from svmtk_bridge.trees.word_classes import WordClasses
 from svmtk_bridge.trees.wordnet import wordnet_source
 
+MAX_NODES = 20_000
 _BATCH = 2000
 _UNLABELLED = (0, "")
 
@@ -51,34 +52,33 @@ class Converter:
 
         Without `labelled`, every target is 0 and no example has a class.
         """
-        limits.check_document(document, self.recipe)
-        found = gold(document, self.recipe) if labelled else None
+        task = self.recipe.rules
+        task.check(document)
+        found = task.gold(document) if labelled else None
         notes = Notes(self.recipe.to_dict(), misses=found.misses if found else [])
-        rows: list[tuple[str, int, str]] = []
+        rows: list[tuple[tuple[str, ...], int, str]] = []
         features: list[Features] = []
         for number, given in enumerate(document.sentences):
             notes.labels.update(token.deprel for token in given.tokens if token.deprel)
-            if not (chosen := candidates(given, self.recipe)):
+            if not (chosen := task.candidates(given)):
                 continue
             if len(rows) >= _BATCH:
                 yield _batch(rows, features, notes)
                 rows, features, notes = [], [], Notes(notes.recipe, set(notes.labels))
-            sentence = self._prepared(given)
+            sentence = look_up(task.without_answers(given), self._sources)
             notes.sentences[document.name, sentence.id] = store(document.name, sentence)
-            encode = encoder(sentence, self.recipe)
+            encode = task.encoder(sentence)
             place = format_info({"doc": document.name, "sent": sentence.id})
             for candidate in chosen:
                 encoded = encode(candidate)
-                limits.check_tree(encoded.text, document.name, sentence.id)
+                _check_trees(encoded.trees, document.name, sentence.id)
                 target, label = (
                     self._class(found.classes.get((number, candidate))) if found else _UNLABELLED
                 )
-                rows.append((encoded.text, target, f"{label}{place} {format_info(encoded.info)}"))
+                info = format_info(task.info(sentence, candidate))
+                rows.append((encoded.trees, target, f"{label}{place} {info}"))
                 features.append(encoded.features)
         yield _batch(rows, features, notes)
-
-    def _prepared(self, sentence: Sentence) -> Sentence:
-        return look_up(without_answers(sentence, self.recipe), self._sources)
 
     def _class(self, name: str | None) -> tuple[int, str]:
         """The target, and the start of the comment."""
@@ -92,19 +92,42 @@ def _class_info(name: str) -> str:
     return format_info({"class": name}) + " "
 
 
-def _batch(rows: list[tuple[str, int, str]], features: list[Features], notes: Notes) -> Batch:
+def _batch(
+    rows: list[tuple[tuple[str, ...], int, str]], features: list[Features], notes: Notes
+) -> Batch:
     examples = [
-        Example((tree,), (vector,), target, comment)
-        for (tree, target, comment), vector in zip(rows, hashed_vectors(features), strict=True)
+        Example(trees, (vector,), target, comment, notes=notes)
+        for (trees, target, comment), vector in zip(rows, hashed_vectors(features), strict=True)
     ]
+    notes.size = len(examples)
     return Batch(examples, notes, features)
+
+
+def _check_trees(trees: Iterable[str], document: str, sentence_id: str) -> None:
+    for text in trees:
+        if len(text) > MAX_NODES and (nodes := text.count("(")) > MAX_NODES:
+            raise InputError(
+                f"{document}, sentence {sentence_id}: a tree of {nodes:,} nodes, and the limit is "
+                f"{MAX_NODES:,}; prune it, or choose fewer decorations"
+            )
+
+
+def _check_names(documents: Iterable[Document]) -> None:
+    """Examples find their sentence by its id and the document's name."""
+    places = Counter((each.name, sentence.id) for each in documents for sentence in each.sentences)
+    for (name, sentence_id), count in places.items():
+        if count > 1:
+            raise InputError(
+                f"{name}, sentence {sentence_id}: occurs {count} times in the input; "
+                f"give each document once, under a name of its own"
+            )
 
 
 def _sources(recipe: Recipe, table: WordClasses | None) -> dict[str, Source]:
     if table is None and recipe.word_classes is not None:
         raise InputError(
             f"the recipe uses a table of word classes ({recipe.word_classes}); "
-            f"name its file with --word-classes"
+            f"name its file with {parameter('word_classes')}"
         )
     if table is not None and table.checksum != recipe.word_classes:
         raise InputError(
@@ -125,9 +148,9 @@ def corpus_batches(
     """Check a whole corpus, then convert it with its classes numbered in alphabetical order."""
     classes: set[str] = set()
     for document in documents:
-        limits.check_document(document, recipe)
-        classes.update(gold(document, recipe).classes.values() if labelled else ())
-    limits.check_names(documents)
+        recipe.rules.check(document)
+        classes.update(recipe.rules.gold(document).classes.values() if labelled else ())
+    _check_names(documents)
     return _reported(Converter(recipe, word_classes, sorted(classes)), documents, labelled)
 
 
@@ -160,9 +183,9 @@ def convert(
         notes.labels |= batch.notes.labels
         notes.sentences |= batch.notes.sentences
         notes.misses += batch.notes.misses
-    if labelled and recipe.task == "tokens" and any(each.relations for each in documents):
+    if labelled and recipe.rules.finds != "relations" and any(each.relations for each in documents):
         warnings.warn(
-            "this recipe labels tokens, and leaves out the documents' relations; "
+            f"this recipe labels {recipe.task}, and leaves out the documents' relations; "
             'for those, use Recipe(task="relations")',
             stacklevel=2,
         )

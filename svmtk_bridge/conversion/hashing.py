@@ -1,11 +1,11 @@
 """From named flat features to SVM-light's indices, with no vocabulary to keep in step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-Features = Mapping[str, float]
+from svmtk_bridge.tasks.task import Features
 
 DIMENSIONS = 1 << 22
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from svmtk_bridge.conversion.candidates import candidates, gold
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.errors import parameter
 from svmtk_bridge.examples import Dialect
 from svmtk_bridge.trees.decorations import MISC
 
@@ -50,11 +50,14 @@ class Summary:
 
     def warnings(self) -> Iterator[str]:
         if not self.positives:
-            yield f"no example is positive{self._why_none_is_positive()}."
+            name, hint = self.recipe.positive, self.recipe.rules.hint()
+            absent = f" (the class {name!r} does not occur)" if name else ""
+            yield f"no example is positive{absent}{hint and f'; {hint}'}."
         if len(self.positives) > 1:
             yield (
                 f"there are {len(self.positives)} positive classes. `svmtk-bridge train` tells "
-                f"them apart, but svm_learn takes them as one; for it, choose one with --positive."
+                f"them apart, but svm_learn takes them as one; for it, choose one with "
+                f"{parameter('positive')}."
             )
         if self.misses and self.dialect == "tk":
             yield (
@@ -63,16 +66,6 @@ class Summary:
             )
         for key in self.absent_keys:
             yield f"no word has the MISC key {key!r}, so that decoration adds nothing."
-
-    def _why_none_is_positive(self) -> str:
-        if name := self.recipe.positive:
-            reason = f" (the class {name!r} does not occur)"
-            if self.recipe.task == "relations" and self.recipe.directed and "(" not in name:
-                return f"{reason}; add --undirected, or name a direction, as in '{name}(1,2)'"
-            return reason
-        if self.recipe.task == "tokens" and not self.recipe.target:
-            return "; for CoNLL-U input, name the labels' MISC key with --target"
-        return ""
 
 
 def _count(number: int, unit: str) -> str:
@@ -85,11 +78,11 @@ def _row(count: int, text: str) -> str:
 
 def summarise(documents: Sequence[Document], recipe: Recipe) -> Summary:
     """What `convert` makes of these documents. It builds no tree, so it is quick."""
-    summary = Summary(recipe, len(documents))
+    summary, task = Summary(recipe, len(documents)), recipe.rules
     for document in documents:
-        found = gold(document, recipe)
+        found = task.gold(document)
         summary.sentences += len(document.sentences)
-        summary.examples += sum(len(candidates(each, recipe)) for each in document.sentences)
+        summary.examples += sum(len(task.candidates(each)) for each in document.sentences)
         summary.positives.update(found.classes.values())
         summary.misses.update(miss.reason for miss in found.misses)
         summary.left_out += found.left_out

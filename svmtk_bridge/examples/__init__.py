@@ -2,9 +2,15 @@
 
 from svmtk_bridge.examples.escaping import escape, unescape
 from svmtk_bridge.examples.example import Example, format_info
-from svmtk_bridge.examples.file import ExampleFile, read_examples, stream_examples, write_examples
+from svmtk_bridge.examples.file import (
+    ExampleFile,
+    notes_of,
+    read_examples,
+    stream_examples,
+    write_examples,
+)
 from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
-from svmtk_bridge.examples.notes import Miss, Notes, StoredSentence
+from svmtk_bridge.examples.notes import Miss, Notes, SentenceId, StoredSentence
 
 __all__ = [
     "Dialect",
@@ -12,10 +18,12 @@ __all__ = [
     "ExampleFile",
     "Miss",
     "Notes",
+    "SentenceId",
     "StoredSentence",
     "escape",
     "format_info",
     "format_line",
+    "notes_of",
     "parse_line",
     "read_examples",
     "stream_examples",

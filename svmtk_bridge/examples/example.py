@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from svmtk_bridge.examples.escaping import escape_info, unescape
+from svmtk_bridge.examples.notes import Notes, SentenceId
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class Example:
     cost: float | None = None
     place: str = field(default="", compare=False)
     """The file and line, for messages."""
+    notes: Notes | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """Those of its file, which all its examples share, so that any selection of them has them."""
 
     def __post_init__(self) -> None:
         if isinstance(self.trees, str) or isinstance(self.vectors, str):
@@ -40,6 +43,12 @@ class Example:
         """The comment's `key=value` pairs, such as `class`, `doc`, `sent` and `token`."""
         pairs = (word.partition("=") for word in self.comment.split())
         return {key: unescape(value) for key, equals, value in pairs if equals}
+
+    @property
+    def sentence_id(self) -> SentenceId:
+        """The key of its sentence in `Notes.sentences`."""
+        info = self.info
+        return SentenceId(info.get("doc", ""), info.get("sent", ""))
 
 
 def file_of(example: Example) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
 
@@ -26,6 +26,14 @@ class ExampleFile(Sequence[Example]):
     examples: Sequence[Example]
     notes: Notes = field(default_factory=Notes)
 
+    def __post_init__(self) -> None:
+        if self.notes == Notes():
+            object.__setattr__(self, "notes", notes_of(self.examples))
+        if any(example.notes is not self.notes for example in self.examples):
+            notes = replace(self.notes, size=len(self.examples))
+            object.__setattr__(self, "notes", notes)
+            object.__setattr__(self, "examples", [replace(e, notes=notes) for e in self.examples])
+
     def __len__(self) -> int:
         return len(self.examples)
 
@@ -43,6 +51,32 @@ class ExampleFile(Sequence[Example]):
         return f"<ExampleFile of {len(self):,} examples>"
 
 
+def notes_of(examples: Iterable[object]) -> Notes:
+    """The notes of a file, or of any selection of examples from one file or several.
+
+    Misses belong to a whole file, so they are kept only where all its examples are there.
+    """
+    if isinstance(examples, ExampleFile):
+        return examples.notes
+    parts: dict[int, tuple[Notes, list[Example]]] = {}
+    for example in examples:
+        if isinstance(example, Example) and example.notes:
+            parts.setdefault(id(example.notes), (example.notes, []))[1].append(example)
+    joined = Notes()
+    for notes, own in parts.values():
+        is_whole = len(own) >= notes.size
+        if is_whole and len(parts) == 1:
+            return notes
+        for place, recipe in ((own[0].place or "an example", notes.recipe), *notes.other_recipes):
+            if recipe is not None:
+                joined.add_recipe(recipe, place)
+        keys = notes.sentences if is_whole or not notes.sentences else (e.sentence_id for e in own)
+        joined.sentences.update((k, notes.sentences[k]) for k in keys if k in notes.sentences)
+        joined.labels |= notes.labels
+        joined.misses += notes.misses if is_whole else ()
+    return joined
+
+
 def read_entry(
     line: str, place: str, notes: Notes, *, keep_sentences: bool = True
 ) -> Example | None:
@@ -51,7 +85,8 @@ def read_entry(
     if note := NOTE.match(line):
         notes.read(note[1], note[2], place, keep_sentences=keep_sentences)
     elif line and not line.startswith("#") and not line.isspace():
-        return parse_line(line, place)
+        notes.size += 1
+        return parse_line(line, place, notes)
     return None
 
 
@@ -95,8 +130,10 @@ def read_examples(path: StrPath, encoding: str = "utf-8") -> ExampleFile:
 
 
 def write_examples(path: StrPath, examples: Iterable[Example], dialect: Dialect = "plugin") -> None:
-    """Write examples, and in the plugin dialect an `ExampleFile`'s notes, whole or not at all."""
+    """Write examples, and in the plugin dialect their notes, whole or not at all."""
+    examples = examples if isinstance(examples, Sequence) else list(examples)
+    notes = notes_of(examples)
     with write_text(path) as stream:
-        if dialect == "plugin" and isinstance(examples, ExampleFile):
-            stream.writelines(f"{line}\n" for line in examples.notes.lines())
+        if dialect == "plugin" and (isinstance(examples, ExampleFile) or notes != Notes()):
+            stream.writelines(f"{line}\n" for line in notes.lines())
         stream.writelines(f"{format_line(example, dialect)}\n" for example in examples)

@@ -4,13 +4,18 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from svmtk_bridge.errors import InputError
 
 PREFIX = "#svmtk "
 NOTE = re.compile(r"#svmtk\s+(\S*)\s*(.*)", re.DOTALL)
 FORMAT_VERSION = 1
+
+
+class SentenceId(NamedTuple):
+    document: str
+    sentence: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +43,23 @@ class Notes:
     """All that an example file says besides its examples."""
 
     recipe: dict[str, Any] | None = None
+    """As it is written. `conversion.recipe_of` gives its meaning, by which alone it is compared."""
     labels: set[str] = field(default_factory=set)
     """The dependency labels of the parses."""
     sentences: dict[tuple[str, str], StoredSentence] = field(default_factory=dict)
     """By document and sentence id."""
     misses: list[Miss] = field(default_factory=list)
+    other_recipes: list[tuple[str, dict[str, Any]]] = field(default_factory=list, compare=False)
+    """Later ones that have other keys, with their places. Only their defaults can conflict."""
+    size: int = field(default=0, compare=False)
+    """The number of examples, which tells a part of the file from the whole."""
+
+    def add_recipe(self, recipe: dict[str, Any], place: str) -> None:
+        if self.recipe is None:
+            self.recipe = recipe
+        elif recipe != self.recipe and all(recipe != other for _, other in self.other_recipes):
+            refuse_differences(self.recipe, recipe, place, "an earlier line")
+            self.other_recipes.append((place, recipe))
 
     def read(self, kind: str, payload: str, place: str, *, keep_sentences: bool = True) -> None:
         """Take in the two parts of a line that matches `NOTE`."""
@@ -60,9 +77,7 @@ class Notes:
                         f"reads version {FORMAT_VERSION}; upgrade svmtk-bridge"
                     )
             case "recipe", dict():
-                if self.recipe is not None:
-                    require_same_recipe(self.recipe, value, place, "an earlier line")
-                self.recipe = value
+                self.add_recipe(value, place)
             case "labels", list() if all(isinstance(label, str) for label in value):
                 self.labels.update(value)
             case "sentence", {
@@ -89,6 +104,7 @@ class Notes:
         yield _line("format", FORMAT_VERSION)
         if self.recipe is not None:
             yield _line("recipe", self.recipe)
+        yield from (_line("recipe", other) for _, other in self.other_recipes)
         if self.labels:
             yield _line("labels", sorted(self.labels))
         for miss in self.misses:
@@ -117,17 +133,20 @@ def _line(kind: str, value: object) -> str:
     return f"{PREFIX}{kind} {json.dumps(value, ensure_ascii=False)}"
 
 
-def require_same_recipe(
+def refuse_differences(
     expected: dict[str, Any], found: dict[str, Any], place: str, other: str
 ) -> None:
-    """Refuse a recipe at `place` that differs from that of `other`, and name the differences."""
+    """Refuse a recipe at `place` that has another value for a key than that of `other`."""
     differences = [
-        f"{key} is {json.dumps(found.get(key))} here and {json.dumps(expected.get(key))} there"
-        for key in sorted(expected.keys() | found.keys())
-        if expected.get(key) != found.get(key)
+        f"{key} is {json.dumps(found[key])} here and {json.dumps(expected[key])} there"
+        for key in sorted(expected.keys() & found.keys())
+        if expected[key] != found[key]
     ]
     if differences:
         raise InputError(
             f"{place}: the conversion recipe conflicts with that of {other} "
             f"({'; '.join(differences)}); convert both with the same options"
         )
+
+
+require_same_recipe = refuse_differences

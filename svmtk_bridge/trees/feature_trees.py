@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from svmtk_bridge import native
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.decorations import Decoration
@@ -43,3 +44,11 @@ def set_arguments(tree: Tree) -> Tree:
 def _numbered(number: str, node: Node) -> Node:
     entity, _, *rest = node.features
     return replace(node, features=(entity, number, *rest))
+
+
+def is_feature_tree(text: str) -> bool:
+    """Whether every node of a bracketed tree has these features, and both arguments are set."""
+    nodes = [label.split(";") for label, _ in native.tree_nodes(text)]
+    if any(len(fields) < 7 for fields in nodes):
+        return False
+    return sorted("".join(fields[2] for fields in nodes)) == ["1", "2"]

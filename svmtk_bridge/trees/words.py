@@ -53,6 +53,11 @@ def lemma(token: Token) -> str:
     return (token.lemma or token.form).lower()
 
 
+def text(tokens: Sequence[Token]) -> str:
+    """The words as they were written."""
+    return "".join(t.form + " " * (t.misc.get("SpaceAfter") != "No") for t in tokens).strip()
+
+
 def general_pos(token: Token) -> str:
     """The word class: from UPOS, or where the parse has none from a Penn Treebank tag."""
     if token.upos:

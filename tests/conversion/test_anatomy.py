@@ -4,7 +4,7 @@ import pytest
 
 from svmtk_bridge import InputError
 from svmtk_bridge.conversion import Recipe, dissect
-from svmtk_bridge.conversion.stored import restore, store
+from svmtk_bridge.conversion.stored_sentences import restore, store
 from tests.conversion.documents import document, pairs, tokens
 from tests.trees.sentences import CAMPAIGN, OBAMA, changed, name
 

@@ -79,7 +79,7 @@ def test_a_document_given_twice_is_refused():
 @pytest.mark.parametrize(
     ("source", "recipe", "message"),
     [
-        (parse("?/./0/root"), Recipe(), "no words other than punctuation"),
+        (parse("?/./0/root"), Recipe(), "has a word other than punctuation"),
         (OBAMA, Recipe(task="relations", mention_types=["PRO"]), "two mentions of the type PRO"),
     ],
 )

@@ -44,7 +44,7 @@ def test_equal_choices_make_equal_recipes():
         ({"task": "relations", "directed": "no"}, "expected true or false"),
         ({"directed": False}, "directed: applies only where task is 'relations'"),
         ({"task": "relations", "prune": "path"}, "prune: applies only where tree is 'roles'"),
-        ({"tree": "features"}, "token examples have only the tree 'roles'"),
+        ({"tree": "features"}, "the task tokens has only 'roles'"),
         ({"target": "LAT", "decorate": ["misc:LAT"]}, "would put the answer in the tree"),
         ({"positive": "none"}, "the name of the negative class"),
         ({"word_classes": "brown.tsv"}, "expected read_word_classes"),

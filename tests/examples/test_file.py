@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import Example, InputError, Kernel, read_examples, write_examples
-from svmtk_bridge.conversion.stored import restore
+from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.examples import Miss, Notes, stream_examples
 
 

@@ -68,7 +68,7 @@ def test_an_example_can_be_dissected_without_the_table():
 
 @pytest.mark.parametrize(
     ("table", "message"),
-    [(None, "name its file with --word-classes"), (WordClasses({"a": ("b",)}), "use the table")],
+    [(None, "name its file with `word_classes`"), (WordClasses({"a": ("b",)}), "use the table")],
 )
 def test_a_recipe_needs_the_very_table_that_it_was_made_with(table, message):
     with pytest.raises(InputError, match=message):

@@ -8,15 +8,15 @@ from svmtk_bridge import progress
 from svmtk_bridge.applications.check.parts import Parts
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.applications.check.targets import Targets
-from svmtk_bridge.conversion.recipe import Recipe
-from svmtk_bridge.conversion.stored import restore
+from svmtk_bridge.conversion.recipe import recipe_of
+from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes
 from svmtk_bridge.examples.file import read_entry
 from svmtk_bridge.files import StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.tasks import ExampleId, identify
 
-_IDS = ("doc", "sent", "token", "arg1", "arg2")
 _FOR_STOCK = "which svmtk-bridge reads, but svm_learn and svm_classify misread or refuse"
 
 
@@ -26,7 +26,7 @@ def check_examples(
     report.kind = "an example file"
     notes, parts, targets = Notes(), Parts(report), Targets(report)
     sentences: dict[tuple[str, str], str] = {}
-    seen: set[tuple[str | None, ...]] = set()
+    seen: set[ExampleId] = set()
     count = number = 0
     with report.catching():
         for number, line in read_lines(path, encoding):
@@ -35,7 +35,7 @@ def check_examples(
             if not line.strip():
                 report.notes[f"a blank line, {_FOR_STOCK}"].append(place)
             with report.catching():
-                had_recipe = notes.recipe is not None
+                recipes = notes.recipe, len(notes.other_recipes)
                 if example := read_entry(line, place, notes):
                     if kernel:
                         kernel.prepare([example])
@@ -43,7 +43,7 @@ def check_examples(
                     parts.add(example)
                     _note_repeat(example, seen, report)
                     targets.add(example)
-                elif notes.recipe is not None and not had_recipe:
+                elif recipes != (notes.recipe, len(notes.other_recipes)):
                     _check_recipe(notes, place)
                 elif notes.sentences:
                     _check_sentence(notes, place, sentences, report)
@@ -57,10 +57,8 @@ def check_examples(
     targets.finish()
 
 
-def _note_repeat(example: Example, seen: set[tuple[str | None, ...]], report: CheckReport) -> None:
-    info = example.info
-    if "doc" in info and ("token" in info or "arg1" in info):
-        ids = tuple(map(info.get, _IDS))
+def _note_repeat(example: Example, seen: set[ExampleId], report: CheckReport) -> None:
+    if ids := identify(example):
         if ids in seen:
             note = "the ids of an earlier example; was a file joined to itself?"
             report.notes[note].append(example.place)
@@ -69,7 +67,7 @@ def _note_repeat(example: Example, seen: set[tuple[str | None, ...]], report: Ch
 
 def _check_recipe(notes: Notes, place: str) -> None:
     try:
-        Recipe.from_dict(notes.recipe or {})
+        recipe_of(notes)
     except InputError as error:
         raise InputError(f"{place}: the recipe cannot be applied: {error}") from error
 

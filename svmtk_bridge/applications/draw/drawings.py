@@ -10,11 +10,12 @@ from svmtk_bridge.applications.draw.boxes import Box, boxes_of_text, boxes_of_tr
 from svmtk_bridge.applications.draw.svg import format_svg
 from svmtk_bridge.applications.draw.terminal import sentence_line, tree_lines
 from svmtk_bridge.applications.draw.text import Run, sentence_runs, visible
-from svmtk_bridge.conversion import Anatomy, Recipe, dissect
+from svmtk_bridge.conversion import Anatomy, dissect, recipe_of
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.kernels import as_example
+from svmtk_bridge.tasks import task_of
 from svmtk_bridge.trees import Tree
 
 
@@ -73,38 +74,35 @@ def draw(item: Example | Tree | str, notes: Notes | None = None, *, pruned: bool
     if not roots:
         raise InputError(f"{example.place or 'the example'}: has no tree to draw")
     if anatomy and pruned:
-        roots = [with_pruned(roots[0], anatomy)]
+        roots[0] = with_pruned(roots[0], anatomy)
     return Drawing(roots, heading_of(example), runs_of(example, notes, anatomy))
 
 
 def anatomy_of(example: Example, notes: Notes | None) -> Anatomy | None:
     """None where the notes lack the recipe or the parse, as for files from elsewhere."""
-    info = example.info
-    stored = notes.sentences.get((info.get("doc", ""), info.get("sent", ""))) if notes else None
-    if not (notes and notes.recipe and stored and stored.parse):
-        return None
-    return dissect(example, stored, Recipe.from_dict(notes.recipe))
+    stored = notes.sentences.get(example.sentence_id) if notes else None
+    recipe = recipe_of(notes) if stored and stored.parse else None
+    return dissect(example, stored, recipe) if stored and recipe else None
 
 
 def roots_of(example: Example, anatomy: Anatomy | None) -> list[Box | None]:
     """The boxes of each of the example's trees; None for an empty one."""
     if anatomy:
-        return [boxes_of_tree(anatomy.tree)]
+        return [boxes_of_tree(tree) for tree in anatomy.trees]
     return [boxes_of_text(tree, example.place) for tree in example.trees]
 
 
 def runs_of(example: Example, notes: Notes | None, anatomy: Anatomy | None) -> list[Run]:
     if anatomy:
         return sentence_runs(anatomy.sentence, anatomy.spans)
-    info = example.info
-    stored = notes.sentences.get((info.get("doc", ""), info.get("sent", ""))) if notes else None
+    stored = notes.sentences.get(example.sentence_id) if notes else None
     return [(f"{word} ", False) for word in stored.text.split()] if stored else []
 
 
 def subject_of(example: Example) -> str:
     """The target word or the two arguments, in quotes; empty if the example does not say."""
     info = example.info
-    return " and ".join(f'"{info[key]}"' for key in ("text", "text1", "text2") if key in info)
+    return " and ".join(f'"{info[key]}"' for key in task_of(example).quotes if key in info)
 
 
 def source_of(example: Example) -> str:

@@ -7,13 +7,14 @@ from itertools import islice
 from svmtk_bridge import progress
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
 from svmtk_bridge.applications.label.mismatch import ParseCheck
-from svmtk_bridge.applications.label.pieces import Found, Labelled, Piece
+from svmtk_bridge.applications.label.pieces import Labelled, Piece
 from svmtk_bridge.applications.label.plain_text import text_pieces
-from svmtk_bridge.conversion import Converter, Recipe, WordClasses
-from svmtk_bridge.corpora import Document, Mention, Sentence, SpacyParser
-from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import ExampleFile, Notes
-from svmtk_bridge.models import Model, Prediction, split_direction
+from svmtk_bridge.conversion import Converter, WordClasses, recipe_of
+from svmtk_bridge.corpora import Document, SpacyParser
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.examples import ExampleFile
+from svmtk_bridge.models import Model
+from svmtk_bridge.tasks import Decision
 
 _BATCH = 1000
 """Examples and sentences together."""
@@ -35,15 +36,17 @@ class Labeller:
         word_classes: WordClasses | None = None,
         warn: Callable[[str], None] = warnings.warn,
     ) -> None:
-        if model.notes.recipe is None:
+        if (recipe := recipe_of(model.notes)) is None:
             raise InputError(
                 "the model has no recipe, so new text cannot be converted for it; train it with "
                 "svmtk-bridge train, on a file that convert wrote in the plugin dialect"
             )
-        self.model, self.warn = model, warn
-        self.recipe = Recipe.from_dict(model.notes.recipe)
-        if self.recipe.task == "tokens" and (types or entities != ENTITY_KEY):
-            raise InputError("--types and --entities are for relations; this model labels words")
+        self.model, self.recipe, self.warn = model, recipe, warn
+        if not recipe.rules.needs_mentions and (types or entities != ENTITY_KEY):
+            raise InputError(
+                f"{parameter('types')} and {parameter('entities')} are for relations; "
+                f"this model labels {recipe.task}"
+            )
         self._types, self._entities = types or {}, entities
         self._converter = Converter(self.recipe, word_classes)
 
@@ -68,8 +71,8 @@ class Labeller:
 
     def _checked(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         """The pieces with their mentions."""
-        check, mentions = ParseCheck(self.model), None
-        if self.recipe.task == "relations":
+        check, mentions = ParseCheck(self.model, self.recipe), None
+        if self.recipe.rules.needs_mentions:
             mentions = Mentions(self.model, self.recipe, self._types, self._entities)
         is_empty = True
         for piece in pieces:
@@ -83,28 +86,15 @@ class Labeller:
     def _examples(self, piece: Piece) -> ExampleFile:
         document = Document(piece.document, (piece.sentence,))
         (batch,) = self._converter.batches(document, labelled=False)
-        notes = Notes(self.model.notes.recipe, batch.notes.labels, batch.notes.sentences)
-        return ExampleFile(batch.examples, notes)
+        return ExampleFile(batch.examples, batch.notes)
 
     def _decided(self, batch: Sequence[tuple[Piece, ExampleFile]]) -> Iterator[Labelled]:
         predictions = iter(list(self.model.stream(e for _, examples in batch for e in examples)))
         for piece, examples in batch:
-            found = tuple(
-                _found(prediction, piece.sentence)
-                for prediction in islice(predictions, len(examples))
-                if prediction.class_name != self.model.classes.negative
-            )
+            decisions = [
+                Decision(each.example.info, each.class_name, each.score)
+                for each in islice(predictions, len(examples))
+                if each.class_name != self.model.classes.negative
+            ]
+            found = tuple(self.recipe.rules.found(piece.sentence, decisions))
             yield Labelled(piece, found, examples)
-
-
-def _found(prediction: Prediction, sentence: Sentence) -> Found:
-    info, name = prediction.example.info, prediction.class_name
-    if "token" in info:
-        end = int(info["token"])
-        mention = Mention(f"{sentence.id}:{end}", name, end - 1, end)
-        return Found(name, (mention,), (info["text"],), prediction.score)
-    name, direction = split_direction(name)
-    by_id = {mention.id: mention for mention in sentence.mentions}
-    order = "21" if direction == "(2,1)" else "12"
-    mentions = tuple(by_id[info[f"arg{n}"]] for n in order)
-    return Found(name, mentions, tuple(info[f"text{n}"] for n in order), prediction.score)

@@ -7,9 +7,11 @@ from itertools import count
 
 from svmtk_bridge.applications.label.pieces import Piece
 from svmtk_bridge.conversion import Recipe
+from svmtk_bridge.conversion.hashing import names_by_index
 from svmtk_bridge.corpora import Mention, Sentence
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.models import Model
+from svmtk_bridge.tasks.relation_features import mention_types_feature
 
 ENTITY_KEY = "NER"
 _NAME = "NAM"
@@ -24,13 +26,12 @@ class Mentions:
         for tag, name in types.items():
             if self._known and name not in self._known:
                 raise InputError(
-                    f"--types {tag}={name}: the model has no entity type {name!r}; "
+                    f"{parameter('types')} {tag}={name}: the model has no entity type {name!r}; "
                     f"its types are {_listed(self._known)}"
                 )
         self._types, self._key = types, key
-        trees = (tree for example in model.support for tree in example.trees)
         # Taggers find names, and a model of ACE has learnt that mention type.
-        has_kinds = recipe.mention_types or any(f";{_NAME}" in tree for tree in trees)
+        has_kinds = recipe.mention_types or _learnt_mention_types(model)
         self._mention_type = _NAME if has_kinds else ""
         self._document, self._numbers = "", count(1)
         self._seen: set[str] = set()
@@ -70,23 +71,31 @@ class Mentions:
 
     def finish(self) -> Iterator[str]:
         """The warnings. If the model knows the type of no mention at all, that is an error."""
+        types = parameter("types")
         if not self._seen:
             yield (
-                f"found no entity mention; give mentions with --from, or tags such as "
-                f"{self._key}=B-PERSON in the MISC column (see --entities)"
+                f"found no entity mention; give mentions with {parameter('format')}, or tags such "
+                f"as {self._key}=B-PERSON in the MISC column (see {parameter('entities')})"
             )
             return
         if not self._used:
             raise InputError(
                 f"the input's entity types ({_listed(self._seen)}) are not the model's "
-                f"({_listed(self._known)}); map them with --types FROM=TO,FROM=TO"
+                f"({_listed(self._known)}); map them with {types} FROM=TO,FROM=TO"
             )
         if unused := self._types.keys() - self._seen:
-            yield f"--types names {_listed(unused)}, which no mention of the input has"
+            yield f"{types} names {_listed(unused)}, which no mention of the input has"
         if self._left_out:
-            yield f"left out entities of other types (see --types): {_counted(self._left_out)}"
+            yield f"left out entities of other types (see {types}): {_counted(self._left_out)}"
         if self._strange:
-            yield f"the model has not seen these types (see --types): {_counted(self._strange)}"
+            yield f"the model has not seen these types (see {types}): {_counted(self._strange)}"
+
+
+def _learnt_mention_types(model: Model) -> bool:
+    """Each example has one feature for its two mention types, even where both are empty."""
+    (index,) = names_by_index({mention_types_feature("", ""): 1})
+    vectors = (vector for example in model.support for vector in example.vectors[:1])
+    return any(f" {index}:" not in f" {vector}" for vector in vectors)
 
 
 def tagged_spans(tags: list[str]) -> Iterator[tuple[str, int, int]]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.corpora import Sentence
 from svmtk_bridge.models import Model
 from svmtk_bridge.trees import words
@@ -18,8 +19,8 @@ _LISTED = 8
 class ParseCheck:
     """Looks at the start of the input, so that a long run warns early."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, recipe: Recipe) -> None:
+        self._model, self._recipe = model, recipe
         self._labels: Counter[str] = Counter()
         self._has_entities = False
         self._judged = False
@@ -51,6 +52,6 @@ class ParseCheck:
             )
 
     def _learnt_entities(self) -> bool:
-        is_of_tokens = (self._model.notes.recipe or {}).get("task") == "tokens"
+        """Whether they came from the parser. A mention brings its own."""
         trees = (tree for example in self._model.support for tree in example.trees)
-        return is_of_tokens and any("(semantic=" in tree for tree in trees)
+        return not self._recipe.rules.needs_mentions and any("(semantic=" in tree for tree in trees)

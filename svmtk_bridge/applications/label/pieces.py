@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from svmtk_bridge.corpora import Block, Mention, Sentence
 from svmtk_bridge.corpora.standoff import Range
 from svmtk_bridge.examples import ExampleFile
+from svmtk_bridge.tasks import Found as Found
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +26,6 @@ class Piece:
         if self.given is not None:
             return self.given[mention.id]
         return self.words[mention.start][0], self.words[mention.end - 1][1]
-
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    """A labelled word, or a relation from its first mention to its second."""
-
-    type: str
-    mentions: tuple[Mention, ...]
-    texts: tuple[str, ...]
-    score: float
-    """The decision value."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from svmtk_bridge.conversion.hashing import Features
 from svmtk_bridge.corpora.document import Mention, Sentence, Token
+from svmtk_bridge.tasks.task import Features
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.knowledge import known
 from svmtk_bridge.trees.operations import ARTIFICIAL_ROOT
@@ -40,28 +40,30 @@ def _path(tree: Tree) -> _Path:
     return _Path([token for token in tokens[1:-1] if token], lemmas, edges, len(up))
 
 
-def pair_features(
+def relation_features(
     sentence: Sentence, first: Mention, second: Mention, tree: Tree, knowledge: Sequence[str] = ()
 ) -> Features:
     """The features by name. `tree` is the sentence's reshaped tree, aimed at the two heads."""
     path = _path(tree)
     heads = [tree.sentence.tokens[index] for index in tree.targets]
-    between = sentence.tokens[first.end : second.start]
-    others = min(3, sum(first.end <= m.start and m.end <= second.start for m in sentence.mentions))
+    left, right = sorted((first, second), key=lambda mention: (mention.start, mention.end))
+    between = sentence.tokens[left.end : right.start]
+    others = min(3, sum(left.end <= m.start and m.end <= right.start for m in sentence.mentions))
+    side = "" if left is first else "backwards-"
     plain = [
         f"lemmas={words.lemma(heads[0])} {words.lemma(heads[1])}",
-        f"mention-types={first.mention_type} {second.mention_type}",
+        mention_types_feature(first.mention_type, second.mention_type),
         f"mentions-between={others}",
         *_argument(1, first, heads[0], sentence, tree.sentence),
         *_argument(2, second, heads[1], sentence, tree.sentence),
-        *_between(between),
+        *(side + name for name in _between(between)),
         *_along(path, heads),
         *(name for key in knowledge for name in _known(key, heads, path, between)),
     ]
     types = f"{first.type} {second.type}"
     strong = [
         f"types={types}",
-        f"types,mentions-between={types} {others}",
+        f"{side}types,mentions-between={types} {others}",
         f"types,path={types} {' '.join(path.edges)}",
         f"types,path-length={types} {min(len(path.edges), 8)}",
         *(f"types,path-lemma={types} {lemma}" for lemma in path.lemmas[1:-1]),
@@ -69,6 +71,10 @@ def pair_features(
     for number, lemma in enumerate(map(words.lemma, heads), 1):
         strong += (f"lemma{number}={lemma}", f"lemma={lemma}", f"suffix{number}={lemma[-3:]}")
     return dict.fromkeys(plain, 1.0) | dict.fromkeys(strong, _STRONG)
+
+
+def mention_types_feature(first: str, second: str) -> str:
+    return f"mention-types={first} {second}"
 
 
 def _argument(

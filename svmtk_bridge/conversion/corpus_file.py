@@ -24,7 +24,7 @@ def write_converted(
     batches = corpus_batches(documents, recipe, word_classes)
     summary = replace(summarise(documents, recipe), dialect=dialect)
     if not summary.examples:
-        raise InputError(f"nothing to write: {_why_none(recipe)}")
+        raise InputError(f"nothing to write: no sentence of the input has {recipe.rules.wanted()}")
     labels = {t.deprel for each in documents for s in each.sentences for t in s.tokens} - {""}
     header = list(Notes(recipe.to_dict(), labels).lines())
     with write_text(path) as stream:
@@ -36,10 +36,3 @@ def write_converted(
                 stream.writelines(f"{line}\n" for line in notes.lines() if line not in header)
             stream.writelines(f"{format_line(example, dialect)}\n" for example in batch)
     return summary
-
-
-def _why_none(recipe: Recipe) -> str:
-    if recipe.task == "tokens":
-        return "the input has no words other than punctuation"
-    kinds = f" of the type {' or '.join(recipe.mention_types)}" if recipe.mention_types else ""
-    return f"no sentence of the input has two mentions{kinds}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from svmtk_bridge.conversion.hashing import Features
 from svmtk_bridge.corpora.document import Token
+from svmtk_bridge.tasks.task import Features
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.knowledge import known
 

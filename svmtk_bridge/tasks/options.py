@@ -1,0 +1,48 @@
+"""The options that tasks read. `conversion.Recipe` checks them and fills in their defaults."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from svmtk_bridge.trees.operations import Marking, Pruning
+
+Classes = Literal["binary", "types", "subtypes"]
+WORD_CLASS = "word-class"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A new option must default to the behaviour that files without it were made with."""
+
+    task: str = "tokens"
+    tree: str | None = None
+    """One of the task's `styles`."""
+    mark: Marking = "parent"
+    prune: Pruning | None = None
+    decorate: tuple[str, ...] | None = None
+    """In a `features` tree, these become further features of each node."""
+    operations: tuple[str, ...] = ()
+    """The names of the user's own operations, which run last and in this order."""
+    target: str | None = None
+    """The MISC key that token labels come from."""
+    classes: Classes | None = None
+    positive: str | None = None
+    """Keep only this class, and make all others negative."""
+    negative: str = "none"
+    """The name of the negative class. Annotations of this type are negative."""
+    directed: bool = True
+    implicit: bool = True
+    """Whether implicit relations count."""
+    mention_types: tuple[str, ...] = ()
+    """If any, the only mention types that can be arguments: `("NAM",)` is named-named."""
+    wordnet: tuple[str, ...] = ()
+    word_classes: str | None = None
+    """The checksum of a table of word classes, as `WordClasses.checksum` gives it."""
+    symmetric: tuple[str, ...] = ()
+    """Relation types without a direction, besides those that the corpus marks so."""
+    ordered: bool = False
+    """Take each pair of mentions in both orders, and number the arguments by their role."""
+
+    @property
+    def knowledge(self) -> tuple[str, ...]:
+        """The names of the sources of word knowledge."""
+        return (*self.wordnet, WORD_CLASS) if self.word_classes else self.wordnet

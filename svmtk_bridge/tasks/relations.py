@@ -1,0 +1,198 @@
+"""A class for each pair of entity mentions in a sentence."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations, permutations
+from typing import Any, ClassVar
+
+from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence, Unplaced
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.examples import Miss
+from svmtk_bridge.tasks.relation_features import relation_features
+from svmtk_bridge.tasks.styles import FEATURES, roles
+from svmtk_bridge.tasks.task import (
+    Annotation,
+    Candidate,
+    Decision,
+    Encoded,
+    Found,
+    Gold,
+    Info,
+    Task,
+)
+from svmtk_bridge.trees import words
+from svmtk_bridge.trees.reshaping import lift_function_words, merge_mentions
+from svmtk_bridge.trees.tree import Tree
+
+MAX_MENTIONS = 200
+_FORWARDS, _BACKWARDS = "(1,2)", "(2,1)"
+
+
+def split_direction(class_name: str) -> tuple[str, str]:
+    """A relation's type, and `(1,2)`, `(2,1)` or nothing."""
+    if class_name.endswith((_FORWARDS, _BACKWARDS)):
+        return class_name[:-5], class_name[-5:]
+    return class_name, ""
+
+
+class Relations(Task):
+    """A candidate is the indices of two mentions: in text order, or with `ordered` in each."""
+
+    styles: ClassVar = {"features": FEATURES, "roles": roles("modifiers")}
+    keys = ("directed", "implicit", "mention_types", "symmetric", "ordered")
+    ids = ("arg1", "arg2")
+    quotes = ("text1", "text2")
+    finds = "relations"
+    needs_mentions = True
+
+    def defaults(self) -> dict[str, object]:
+        return {"classes": "types"}
+
+    def sizes(self, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+        yield from super().sizes(sentence)
+        yield len(sentence.mentions), MAX_MENTIONS, "mentions"
+
+    def candidates(self, sentence: Sentence) -> list[Candidate]:
+        mentions = sentence.mentions
+        allowed = [i for i, mention in enumerate(mentions) if self._allows(mention.mention_type)]
+        allowed.sort(key=lambda index: (mentions[index].start, mentions[index].end))
+        pairs = permutations(allowed, 2) if self.options.ordered else combinations(allowed, 2)
+        return [(a, b) for a, b in pairs if _is_offered(sentence, a, b)]
+
+    def _allows(self, mention_type: str) -> bool:
+        return not self.options.mention_types or mention_type in self.options.mention_types
+
+    def wanted(self) -> str:
+        kinds = " or ".join(self.options.mention_types)
+        return f"two mentions of the type {kinds}" if kinds else "two mentions"
+
+    def place(self, document: Document, gold: Gold) -> None:
+        places = {
+            mention.id: (number, mention.start, mention.end, index)
+            for number, sentence in enumerate(document.sentences)
+            for index, mention in enumerate(sentence.mentions)
+        }
+        seen = set()
+        for relation in sorted(document.relations, key=lambda relation: relation.implicit):
+            for argument in (relation.first, relation.second):
+                if argument not in places:
+                    raise InputError(
+                        f"{document.name}: a {relation.type} relation points to the mention "
+                        f"{argument!r}, which the document does not have"
+                    )
+            first, second = places[relation.first], places[relation.second]
+            name = self.class_name(relation, backwards=first > second)
+            if not (self.options.ordered and self._is_directed(relation)):
+                first, second = sorted((first, second))
+            kinds = [document.sentences[p[0]].mentions[p[-1]].mention_type for p in (first, second)]
+            key = (first[0], (first[-1], second[-1]))
+            if reason := self.unwanted(relation, name, kinds):
+                gold.left_out[reason] += 1
+                continue
+            if (first, second, name) in seen:
+                gold.left_out["repeats a relation of the same class and mentions"] += 1
+                continue
+            seen.add((first, second, name))
+            if first[0] != second[0]:
+                reason = "its mentions are in different sentences"
+            elif first == second:
+                reason = "joins a mention to itself"
+            elif not _is_offered(document.sentences[first[0]], *key[1]):
+                reason = "its mentions are not among the corpus's candidate pairs"
+            elif key in gold.classes:
+                reason = "its pair of mentions has another relation"
+            else:
+                gold.classes[key] = name
+                continue
+            id_ = relation.id or f"{relation.first}->{relation.second}"
+            gold.misses.append(Miss(document.name, id_, name, reason))
+
+    def _is_directed(self, annotation: Annotation) -> bool:
+        is_marked = isinstance(annotation, Relation | Unplaced) and annotation.symmetric
+        return self.options.directed and not (
+            is_marked or annotation.type in self.options.symmetric
+        )
+
+    def class_name(self, annotation: Annotation, *, backwards: bool = False) -> str:
+        if self.options.classes == "binary":
+            return "relation"
+        name = super().class_name(annotation)
+        if self._is_directed(annotation) and not self.options.ordered:
+            return name + (_BACKWARDS if backwards else _FORWARDS)
+        return name or "relation"
+
+    def unwanted(self, annotation: Annotation, name: str, kinds: Sequence[str] = ()) -> str:
+        if annotation.type in ("Other", self.options.negative):
+            return f"of the negative class ({annotation.type})"
+        is_implicit = isinstance(annotation, Relation | Unplaced) and annotation.implicit
+        if is_implicit and not self.options.implicit:
+            return "implicit"
+        kinds = annotation.mention_types if isinstance(annotation, Unplaced) else kinds
+        if not all(map(self._allows, kinds)):
+            return f"an argument is not {' or '.join(self.options.mention_types)}"
+        return super().unwanted(annotation, name)
+
+    def hint(self) -> str:
+        name = self.options.positive
+        if not name or "(" in name or not self.options.directed or self.options.ordered:
+            return ""
+        return f"add {parameter('directed', False)}, or name a direction, as in '{name}{_FORWARDS}'"
+
+    def encoder(self, sentence: Sentence) -> Callable[[Candidate], Encoded]:
+        def tree_for(*prefer: Mention) -> Tree:
+            return self.whole_tree(lift_function_words(merge_mentions(sentence, prefer)))
+
+        usual = tree_for()
+        shown = {mention.id for mention in usual.sentence.mentions}
+        heads = words.mention_heads(sentence)
+
+        def encode(candidate: Candidate) -> Encoded:
+            first, second = (sentence.mentions[index] for index in candidate)
+            whole = usual if {first.id, second.id} <= shown else tree_for(first, second)
+            aimed = whole.aim(*(heads[index] for index in candidate))
+            features = relation_features(sentence, first, second, aimed, self.options.knowledge)
+            return Encoded((aimed,), (str(self.shape(aimed)),), features)
+
+        return encode
+
+    def info(self, sentence: Sentence, candidate: Candidate) -> Info:
+        first, second = (sentence.mentions[index] for index in candidate)
+        return {
+            "arg1": first.id,
+            "arg2": second.id,
+            "text1": words.text(sentence.tokens[first.start : first.end]),
+            "text2": words.text(sentence.tokens[second.start : second.end]),
+            "type1": first.type,
+            "type2": second.type,
+        }
+
+    def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
+        return [(sentence.mentions[i].start, sentence.mentions[i].end) for i in candidate]
+
+    def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
+        by_id = {mention.id: mention for mention in sentence.mentions}
+        for info, class_name, score in decisions:
+            name, order = _by_role(class_name)
+            mentions = tuple(by_id[info[f"arg{n}"]] for n in order)
+            yield Found(name, mentions, tuple(info[f"text{n}"] for n in order), score)
+
+    @classmethod
+    def describe(cls, info: Info, class_name: str) -> dict[str, Any]:
+        """`arg1` is the argument in the first role."""
+        name, order = _by_role(class_name)
+        record: dict[str, Any] = {"type": name}
+        for role, n in zip(cls.ids, order, strict=True):
+            keys = {"id": f"arg{n}", "text": f"text{n}", "type": f"type{n}"}
+            record[role] = {field: info.get(key) for field, key in keys.items()}
+        return record
+
+
+def _is_offered(sentence: Sentence, *candidate: int) -> bool:
+    """Some corpora list the pairs that are to be decided."""
+    pairs = sentence.pairs
+    return pairs is None or frozenset(sentence.mentions[i].id for i in candidate) in pairs
+
+
+def _by_role(class_name: str) -> tuple[str, str]:
+    """The type, and the numbers of the example's arguments in the order of their roles."""
+    name, direction = split_direction(class_name)
+    return name, "21" if direction == _BACKWARDS else "12"

@@ -1,0 +1,195 @@
+"""What every task says about itself. No other code asks which task it has."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence, Unplaced
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Miss
+from svmtk_bridge.tasks.options import Options
+from svmtk_bridge.tasks.styles import Style
+from svmtk_bridge.trees.decorations import decoration
+from svmtk_bridge.trees.knowledge import finest
+from svmtk_bridge.trees.registry import find_operation
+from svmtk_bridge.trees.tree import Tree
+
+MAX_WORDS = 1500
+
+Candidate = tuple[int, ...]
+"""What one example is about within its sentence, such as the indices of two mentions."""
+Features = Mapping[str, float]
+Info = Mapping[str, str]
+Annotation = Mention | Relation | Unplaced
+
+
+class Encoded(NamedTuple):
+    """One candidate, ready to be written."""
+
+    wholes: tuple[Tree, ...]
+    """Its trees with their targets chosen, before `Task.shape`."""
+    trees: tuple[str, ...]
+    features: Features
+
+
+@dataclass
+class Gold:
+    """The fate of each of a document's annotations."""
+
+    classes: dict[tuple[int, Candidate], str] = field(default_factory=dict)
+    """The positive candidates, by the index of their sentence."""
+    misses: list[Miss] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Annotations that the recipe does not ask for, by reason. They do not count against recall."""
+
+
+class Decision(NamedTuple):
+    """A model's class for one candidate, which `info` describes."""
+
+    info: Info
+    class_name: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A labelled word, or a relation from its first mention to its second."""
+
+    type: str
+    mentions: tuple[Mention, ...]
+    texts: tuple[str, ...]
+    score: float
+    """The decision value."""
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """One kind of problem, under one recipe. Class methods serve examples that have no recipe."""
+
+    options: Options
+
+    styles: ClassVar[Mapping[str, Style]]
+    """Its trees by name, the default first. Each brings its default kernel."""
+    keys: ClassVar[tuple[str, ...]] = ()
+    """The options that only the tasks which list them have."""
+    ids: ClassVar[tuple[str, ...]] = ()
+    """The keys of `Example.info` that tell the candidates of one sentence apart."""
+    quotes: ClassVar[tuple[str, ...]]
+    """The keys of `Example.info` that hold a candidate's words."""
+    finds: ClassVar[Literal["entities", "relations"]]
+    """What `found` gives, and so which formats can hold it."""
+    needs_mentions: ClassVar[bool] = False
+    """Whether new text must come with its entity mentions."""
+    is_sequence: ClassVar[bool] = False
+    """Whether a sentence's candidates are its words in order, as a CRF needs them."""
+
+    # From documents to examples
+
+    @abstractmethod
+    def defaults(self) -> dict[str, object]:
+        """The values of the options that were left at None, besides those of the style."""
+
+    def check(self, document: Document) -> None:
+        """Refuse a sentence that would be slow: its examples grow with the square of its length."""
+        for sentence in document.sentences:
+            for size, limit, unit in self.sizes(sentence):
+                if size > limit:
+                    raise InputError(
+                        f"{document.name}, sentence {sentence.id}: {size:,} {unit}, and the limit "
+                        f"is {limit:,}; split the text into sentences before parsing it"
+                    )
+
+    def sizes(self, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+        """Each size that has a limit, that limit, and the unit."""
+        yield len(sentence.tokens), MAX_WORDS, "words"
+
+    @abstractmethod
+    def candidates(self, sentence: Sentence) -> list[Candidate]: ...
+
+    @abstractmethod
+    def wanted(self) -> str:
+        """What a sentence needs for a candidate, such as `two mentions`."""
+
+    def gold(self, document: Document) -> Gold:
+        """Give each annotation to its candidate, or say why it has none."""
+        gold = Gold()
+        self.place(document, gold)
+        for lost in document.unplaced:
+            name = self.class_name(lost)
+            if reason := self.unwanted(lost, name):
+                gold.left_out[reason] += 1
+            else:
+                gold.misses.append(Miss(document.name, lost.id, name, lost.reason))
+        return gold
+
+    @abstractmethod
+    def place(self, document: Document, gold: Gold) -> None:
+        """Enter the annotations that are on tokens."""
+
+    def class_name(self, annotation: Annotation) -> str:
+        if self.options.classes == "subtypes" and annotation.subtype:
+            return f"{annotation.type}.{annotation.subtype}"
+        return annotation.type
+
+    def unwanted(self, annotation: Annotation, name: str) -> str:
+        """Why the recipe does not ask for this annotation, or the empty string."""
+        if annotation.type == self.options.negative:
+            return f"of the negative class ({annotation.type})"
+        return "" if self.options.positive in (None, name) else f"of the class {name}"
+
+    def hint(self) -> str:
+        """What to try where no example is positive."""
+        return ""
+
+    def without_answers(self, sentence: Sentence) -> Sentence:
+        """The sentence with no trace of its gold classes, so that no feature gives them away."""
+        return sentence
+
+    @abstractmethod
+    def encoder(self, sentence: Sentence) -> Callable[[Candidate], Encoded]:
+        """Do the work that the sentence's candidates share, and return what does the rest."""
+
+    @abstractmethod
+    def info(self, sentence: Sentence, candidate: Candidate) -> Info:
+        """The candidate's `ids` and `quotes`, and whatever else its comment should hold."""
+
+    @abstractmethod
+    def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
+        """From which token up to which each part of the candidate reaches."""
+
+    @property
+    def style(self) -> Style:
+        return self.styles[self.options.tree or next(iter(self.styles))]
+
+    def whole_tree(self, sentence: Sentence) -> Tree:
+        named = map(decoration, self.options.decorate or ())
+        return self.style.grow(sentence, [*named, *map(finest, self.options.knowledge)])
+
+    def shape(self, whole: Tree) -> Tree:
+        """From a whole tree with its targets chosen to the tree of the example."""
+        tree = self.style.shape(whole, self.options)
+        for name in self.options.operations:
+            tree = find_operation(name)(tree)
+            if not isinstance(tree, Tree):
+                raise InputError(
+                    f"the operation {name!r} returned {tree!r:.60}; it must return a Tree"
+                )
+        return tree
+
+    # From decisions to results
+
+    @abstractmethod
+    def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
+        """What the decisions for a class other than the negative one amount to in a sentence."""
+
+    @classmethod
+    @abstractmethod
+    def describe(cls, info: Info, class_name: str) -> dict[str, Any]:
+        """One decision in readable form. What `info` lacks is None."""
+
+    @classmethod
+    def outcomes(cls, gold: Sequence[str], predicted: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """The pairs of classes that scores count, from those of one sentence's candidates."""
+        return zip(gold, predicted, strict=True)
