@@ -1,18 +1,24 @@
 """Text in and out. Every reader and writer goes through here, so all treat files alike.
 
-A reader's `encoding` is the user's `--encoding`. It is None for a file that is always UTF-8.
+A reader's `encoding` is the user's choice. It is None for a file that is always UTF-8.
+Any input may be gzipped, and an output is if its name ends in .gz.
 """
 
+import gzip
+import io
 import os
 import re
 import secrets
-from collections.abc import Iterator
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO, cast
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 
 StrPath = str | os.PathLike[str]
 
@@ -23,8 +29,32 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 """What stands for a byte that is no text, in a line or in a file's name."""
 
 _BYTE_ORDER_MARK = "\ufeff"
+_GZIP_MAGIC = b"\x1f\x8b"
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
 _outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
+
+
+def plain_name(path: StrPath) -> Path:
+    """The path without .gz, whose extension tells the format."""
+    path = Path(path)
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[BinaryIO]:
+    """The content of a file or a pipe, decompressed if it is gzipped."""
+    require_not_output(path)
+    with Path(path).open("rb") as stream:
+        if not stream.peek(2).startswith(_GZIP_MAGIC):
+            yield stream
+            return
+        try:
+            with gzip.open(stream) as content:
+                yield cast(BinaryIO, content)
+        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+            raise InputError(
+                f"{path}: the gzip file is damaged or cut short ({error}); fetch or make it again"
+            ) from error
 
 
 def read_text(path: StrPath, encoding: str | None = None, *, keep_line_ends: bool = False) -> str:
@@ -62,11 +92,11 @@ def read_lines(
 @contextmanager
 def _decoding(path: StrPath, encoding: str | None, newline: str | None) -> Iterator[TextIO]:
     """Bytes that do not decode come through as surrogates, so that their line can be named."""
-    require_not_output(path)
     try:
-        with Path(path).open(
-            encoding=encoding or "utf-8", errors="surrogateescape", newline=newline
-        ) as stream:
+        with (
+            open_bytes(path) as content,
+            io.TextIOWrapper(content, encoding or "utf-8", "surrogateescape", newline) as stream,
+        ):
             yield stream
     except LookupError as error:
         raise InputError(f"unknown encoding {encoding!r}; {_advice(encoding)}") from error
@@ -87,8 +117,8 @@ def _require_text(text: str, path: StrPath, first_line: int, encoding: str | Non
 
 def _advice(encoding: str | None) -> str:
     if encoding is None:
-        return "save it as UTF-8 (--encoding does not apply to this file)"
-    return "name the file's encoding with --encoding (such as latin-1 or utf-16)"
+        return f"save it as UTF-8 ({parameter('encoding')} does not apply to this file)"
+    return f"name the file's encoding with {parameter('encoding')} (such as latin-1 or utf-16)"
 
 
 @contextmanager
@@ -116,16 +146,13 @@ def replacing(path: StrPath) -> Iterator[Path]:
     path = Path(path)
     if str(path) == "-":
         raise InputError("to write to standard output, name /dev/stdout in place of -")
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder; name a file to write")
+    _require_replaceable(path)
     if _DESCRIPTOR.fullmatch(str(path)) or (path.exists() and not path.is_file()):
         yield path
         return
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise InputError(f"{path}: cannot be written, because its folder does not exist")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(f"{path}: is write-protected; name another file to write")
     scratch = target.with_name(f".svmtk-{secrets.token_hex(6)}{target.suffix[:20]}")
     try:
         scratch.touch()
@@ -141,9 +168,61 @@ def replacing(path: StrPath) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def _require_replaceable(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; name a file to write")
+    if path.is_file() and not os.access(path, os.W_OK):
+        raise InputError(f"{path}: is write-protected; name another file to write")
+
+
+@contextmanager
+def replacing_files(folder: StrPath, stale: Iterable[Path] = ()) -> Iterator[Path]:
+    """A scratch folder, whose files move into `folder` when the block ends without an error.
+
+    Only then is `folder` made, and are the `stale` files removed that no new one has replaced.
+    """
+    folder = Path(folder)
+    home = _nearest_folder(folder)
+    if not os.access(home, os.W_OK):
+        raise InputError(f"{home}: is write-protected; name another folder to write")
+    with tempfile.TemporaryDirectory(prefix=".svmtk-", dir=home) as name:
+        scratch = Path(name)
+        try:
+            yield scratch
+        except OSError as error:
+            place = Path(os.fsdecode(error.filename or name))
+            if not place.is_relative_to(scratch):
+                raise
+            place = folder / place.relative_to(scratch)
+            raise OSError(error.errno, error.strerror or str(error), str(place)) from error
+        moves = {folder / p.relative_to(scratch): p for p in scratch.rglob("*") if p.is_file()}
+        obsolete = set(stale) - set(moves)
+        for target in moves:
+            _nearest_folder(target.parent)
+            _require_replaceable(target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for target, file in moves.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if target.exists():
+                shutil.copymode(target, file)
+            shutil.move(file, os.path.realpath(target))
+        for path in obsolete:
+            path.unlink(missing_ok=True)
+
+
+def _nearest_folder(path: Path) -> Path:
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest}: is a file; name a folder to write into")
+    return nearest
+
+
 @contextmanager
 def write_text(path: StrPath) -> Iterator[TextIO]:
     """A UTF-8 stream whose content appears at `path` whole or not at all."""
     # Appending spares what the shell's >> put behind /dev/stdout. A scratch file starts empty.
-    with replacing(path) as scratch, scratch.open("a", encoding="utf-8", newline="\n") as stream:
-        yield stream
+    with replacing(path) as scratch, scratch.open("ab") as file:
+        plain = plain_name(path) == Path(path)
+        content = file if plain else gzip.GzipFile("", "wb", 6, file, mtime=0)
+        with io.TextIOWrapper(content, "utf-8", newline="\n") as stream:
+            yield stream

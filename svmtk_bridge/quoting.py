@@ -1,0 +1,28 @@
+"""Users' text stays text in a terminal and in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable
+from typing import TextIO
+
+# Control characters, line separators, and the marks that reverse the text after them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"\s*[-+=@].", re.DOTALL)
+_NUMBER = re.compile(r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def printable(text: str, keep: str = "") -> str:
+    r"""The text with control characters spelled out, as in \x1b, except those to `keep`."""
+    return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
+
+
+def row_writer(stream: TextIO, delimiter: str = "\t") -> Callable[[Iterable[object]], None]:
+    """Writes a table's rows. An apostrophe precedes text that a spreadsheet would calculate."""
+    table = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    return lambda cells: table.writerow(map(_inert, cells))
+
+
+def _inert(cell: object) -> object:
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
