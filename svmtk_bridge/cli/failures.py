@@ -9,6 +9,7 @@ from types import FrameType
 
 import click
 
+from svmtk_bridge.cli.console import harmless
 from svmtk_bridge.cli.flags import flag
 from svmtk_bridge.errors import InputError, ToolError, spelling_parameters
 
@@ -28,12 +29,12 @@ def reported() -> Iterator[None]:
         with spelling_parameters(flag):
             yield
     except (InputError, ToolError) as error:
-        raise click.ClickException(str(error)) from error
+        raise click.ClickException(harmless(error)) from error
     except BrokenPipeError:
         raise
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        raise click.ClickException(f"{place}{error.strerror or error}") from error
+        raise click.ClickException(harmless(f"{place}{error.strerror or error}")) from error
     except UnicodeEncodeError as error:
         found = error.object[max(0, error.start - 20) : error.end + 20]
         raise click.ClickException(

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import click
+from svmtk_bridge.cli import console
 
 _ALLOCATIONS_PER_COLLECTION = 200_000
 
@@ -24,7 +24,7 @@ def running() -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", UserWarning)
-            warnings.showwarning = lambda message, *_: click.echo(f"Note: {message}", err=True)
+            warnings.showwarning = lambda message, *_: console.note(message)
             yield
     finally:
         gc.set_threshold(*thresholds)

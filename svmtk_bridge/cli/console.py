@@ -1,0 +1,35 @@
+"""All that commands print. Control characters in users' text never reach the terminal."""
+
+import click
+
+from svmtk_bridge.quoting import printable
+
+
+def result(text: object, end: str = "\n") -> None:
+    """To standard output."""
+    click.echo(harmless(text) + end, nl=False)
+
+
+def status(text: object) -> None:
+    """To standard error."""
+    click.echo(harmless(text), err=True)
+
+
+def note(text: object) -> None:
+    """Something that is valid, but may not be meant."""
+    status(f"Note: {text}")
+
+
+def harmless(text: object) -> str:
+    return printable(str(text), keep="\n\t")
+
+
+def render(renderable: object) -> None:
+    """A drawing or an explanation, in colour on a terminal."""
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+
+    console = Console(soft_wrap=True)
+    options = console.options.update(no_wrap=True, overflow="ignore")
+    parts = console.render(renderable, options)  # type: ignore[arg-type]
+    console.print(Segments(Segment(harmless(part.text), part.style) for part in parts))
