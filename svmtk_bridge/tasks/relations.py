@@ -185,6 +185,12 @@ class Relations(Task):
             record[role] = {field: info.get(key) for field, key in keys.items()}
         return record
 
+    @classmethod
+    def outcomes(cls, gold: Sequence[str], predicted: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """A relation without a direction is found in either."""
+        for true, name in zip(gold, predicted, strict=True):
+            yield true, true if split_direction(name)[0] == true else name
+
 
 def _is_offered(sentence: Sentence, *candidate: int) -> bool:
     """Some corpora list the pairs that are to be decided."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence, Unplaced
 from svmtk_bridge.errors import InputError
@@ -15,6 +15,9 @@ from svmtk_bridge.trees.decorations import decoration
 from svmtk_bridge.trees.knowledge import finest
 from svmtk_bridge.trees.registry import find_operation
 from svmtk_bridge.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 MAX_WORDS = 1500
 
@@ -84,6 +87,10 @@ class Task(ABC):
     """Whether new text must come with its entity mentions."""
     is_sequence: ClassVar[bool] = False
     """Whether a sentence's candidates are its words in order, as a CRF needs them."""
+    is_joint: ClassVar[bool] = False
+    """Whether `decode` and `outcomes` need all of a sentence's candidates at once, in order."""
+    measure: ClassVar[str] = "f1"
+    """The score by which settings are chosen."""
 
     # From documents to examples
 
@@ -180,6 +187,24 @@ class Task(ABC):
 
     # From decisions to results
 
+    @classmethod
+    def decode(
+        cls,
+        values: "NDArray[Any]",
+        names: Sequence[str],
+        threshold: float | None,
+        sentences: "NDArray[Any] | None" = None,
+    ) -> "NDArray[Any]":
+        """For each row of decision values, the column of its class among `names`.
+
+        The negative class is -1, and has the value `threshold`; with None there is no such class.
+        `sentences` numbers each row's sentence, for a task that `is_joint`.
+        """
+        winners: NDArray[Any] = values.argmax(axis=1)
+        if threshold is not None:
+            winners[values.max(axis=1) <= threshold] = -1
+        return winners
+
     @abstractmethod
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
         """What the decisions for a class other than the negative one amount to in a sentence."""
@@ -191,5 +216,5 @@ class Task(ABC):
 
     @classmethod
     def outcomes(cls, gold: Sequence[str], predicted: Sequence[str]) -> Iterable[tuple[str, str]]:
-        """The pairs of classes that scores count, from those of one sentence's candidates."""
+        """The pairs of classes that scores count, from those of some candidates."""
         return zip(gold, predicted, strict=True)
