@@ -12,7 +12,8 @@ builder = FFI()
 builder.cdef(re.sub(r"(?m)^#(?!define \w+ \d).*$", "", _header))
 builder.set_source(
     "svmtk_bridge._svmtk",
-    '#include "svmtk.h"',
+    # Before 2.1, cffi's own code counts on Python.h for two headers that the stable ABI leaves out.
+    '#include <stdlib.h>\n#include <string.h>\n#include "svmtk.h"',
     sources=sorted(map(str, _ROOT.glob("src/*/*.c"))),
     depends=sorted(map(str, _ROOT.rglob("*.h"))),
     include_dirs=[str(_ROOT)],

@@ -7,15 +7,38 @@ from click.testing import CliRunner
 from svmtk_bridge.cli import main
 
 ROOT = Path(__file__).parent.parent
+SHARED = Path(os.environ.get("SVMTK_SHARED", ROOT.parent / "shared"))
+NO_SHARED = "needs the shared corpora and golden files; set SVMTK_SHARED"
+BEYOND_CI = ("this processor lacks", "root may write any file", "set SVMTK_PEER")
+"""The reasons to skip that no installation can remove."""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return refuse_skipping((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return refuse_skipping((yield))
+
+
+def refuse_skipping(report):
+    """In CI, a test that skips for want of a package, a program or a shared file fails."""
+    if report.skipped and os.environ.get("CI") == "true" and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        allowed = BEYOND_CI if SHARED.is_dir() else (*BEYOND_CI, NO_SHARED)
+        if not any(words in reason for words in allowed):
+            report.outcome, report.longrepr = "failed", f"CI must run this test. {reason}"
+    return report
 
 
 @pytest.fixture(scope="session")
 def shared():
     """The folder of corpora and golden files, which is not part of the repository."""
-    folder = Path(os.environ.get("SVMTK_SHARED", ROOT.parent / "shared"))
-    if not folder.is_dir():
-        pytest.skip("needs the shared corpora and golden files; set SVMTK_SHARED")
-    return folder
+    if not SHARED.is_dir():
+        pytest.skip(NO_SHARED)
+    return SHARED
 
 
 @pytest.fixture(scope="session")
