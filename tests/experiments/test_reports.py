@@ -1,7 +1,12 @@
 """The output folder, and the frozen results in formats/experiment."""
 
+import csv
 import json
 import re
+import shutil
+import statistics
+import subprocess
+from pathlib import Path
 
 import pytest
 from matplotlib.image import imread
@@ -102,3 +107,58 @@ def test_a_grid_of_names_is_drawn_with_its_scores(frozen):
     line, chosen = (list(zip(*each.get_data(), strict=True)) for each in figure.axes[0].lines)
     assert line == [("none", 25), ("pos", 75), ("pos+lemma", 50)]
     assert chosen == [("pos", 75)]
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """The outputs for classes and systems whose names are code in a terminal or a spreadsheet."""
+    folder = tmp_path_factory.mktemp("awkward")
+    run_experiment(Path(__file__).with_name("awkward") / "text.toml", folder)
+    return folder
+
+
+def test_no_output_holds_a_terminal_escape_or_a_formula(awkward):
+    report, tables = ((awkward / name).read_text() for name in ("report.md", "tables.tex"))
+    assert "\x1b" not in report + tables
+    assert r"Gold: \\x1b\[31mRED" in report
+    assert r"Gold: \textbackslash{}x1b{[}31mRED" in tables
+    (path,) = awkward.glob("predictions/*.tsv")
+    with path.open(newline="") as stream:
+        gold = {row["gold"] for row in csv.DictReader(stream, delimiter="\t")}
+    assert "'=SUM(A1)" in gold
+    assert not any(name.startswith("=") for name in gold)
+
+
+def renamed(results, name):
+    return json.loads(json.dumps(results).replace('"Path-DTK"', json.dumps(name)))
+
+
+def test_latex_gets_greek_as_mathematics_and_other_scripts_with_a_fallback(frozen):
+    rows = latex_rows(as_latex(renamed(frozen, "PTK, λ ≤ 0.4, cafe\u0301 树")))
+    assert r"PTK, $\lambda$ $\leq$ 0.4, café \svmtkchar{树}{6811}" in [row[0] for row in rows]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_tables_compile_and_fit_the_page(frozen, awkward, tmp_path):
+    every = "".join(map(chr, [*range(0x21, 0x180), *range(0x391, 0x3CA)])) + "–—‘’“”…≤≥≠≈−√∞→Ж树"
+    results = renamed(frozen, "PTK, λ = 0.4 " + "wide " * 9)
+    results["data"]["train"]["gold"] |= {every[i : i + 40]: 1 for i in range(0, len(every), 40)}
+    body = as_latex(results) + r"\clearpage" + (awkward / "tables.tex").read_text()
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{start}\n{body}\\end{{document}}\n", encoding="utf-8")
+    command = ["pdflatex", "-no-shell-escape", "-halt-on-error", "-interaction=batchmode", "paper"]
+    failed = subprocess.run(command, cwd=tmp_path, capture_output=True).returncode
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    assert not failed, log[-2000:]
+    assert "Overfull \\hbox" not in log
+
+
+def test_the_gain_by_fold_stands_beside_the_means_that_it_compares(frozen):
+    report = as_markdown(frozen, {})
+    assert "with the folds' counts pooled" in report
+    means = [
+        100 * statistics.fmean(fold["f1"] for fold in system["cross_validation"]["folds"])
+        for system in reversed(frozen["systems"])
+    ]
+    cells = [*(f"{mean:.1f}" for mean in means), f"{means[0] - means[1]:+.1f}"]
+    assert ["Path-DTK + linear", "Path-DTK", *cells] in [row[:5] for row in markdown_rows(report)]

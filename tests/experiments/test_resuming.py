@@ -1,5 +1,6 @@
 """Finished parts are used again, and only for the very same question."""
 
+import resource
 import subprocess
 import sys
 import time
@@ -105,3 +106,21 @@ def test_somebody_elses_report_is_not_overwritten(events):
     with pytest.raises(InputError, match=r"report\.md: would be overwritten"):
         events.run(SYSTEM)
     assert (events.output / "report.md").read_text() == "mine"
+
+
+def test_a_run_that_cannot_write_leaves_the_earlier_outputs(events):
+    def outputs():
+        files = (path for path in events.output.rglob("*") if path.is_file())
+        return {path: path.read_bytes() for path in files}
+
+    def small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+
+    events.run(SYSTEM)
+    before = outputs()
+    command = [sys.executable, "-c", "from svmtk_bridge.cli import main; main()", "experiment"]
+    command += [events.write(SYSTEM.replace('"A"', '"B"')), "-o", events.output]
+    failed = subprocess.run(command, preexec_fn=small_files, capture_output=True, text=True)
+    assert failed.returncode == 1
+    assert "File too large" in failed.stderr
+    assert outputs() == before

@@ -14,7 +14,7 @@ from svmtk_bridge.applications.experiment.parts import Parts, Runner
 from svmtk_bridge.applications.experiment.plans import read_plan
 from svmtk_bridge.applications.experiment.protocols import carry_out
 from svmtk_bridge.applications.experiment.reports import claim_folder, write_outputs
-from svmtk_bridge.errors import InputError, import_extra
+from svmtk_bridge.errors import InputError, import_extra, parameter
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels.kernel import usable_cores
 from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB
@@ -36,10 +36,11 @@ def run_experiment(
     each worker. Parts that an earlier run left in `output` are not computed again.
     """
     if not 0 < memory < math.inf:
-        raise InputError(f"the memory budget is {memory}; give a positive number of GB")
+        raise InputError(f"{parameter('memory')} is {memory}; give a positive number of GB")
     if threads is not None and (threads < 1 or scheduler is not None):
         raise InputError(
-            "threads must be 1 or more, and on a cluster is set with `dask worker --nthreads`"
+            f"{parameter('threads')} must be 1 or more, and on a cluster is set with "
+            f"`dask worker --nthreads`"
         )
     plan = read_plan(file, data)
     import_extra("matplotlib", "experiments")

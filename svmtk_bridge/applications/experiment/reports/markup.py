@@ -1,10 +1,12 @@
 """The same tables as Markdown and as LaTeX. Names from the user or the corpus stay text."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from svmtk_bridge.applications.experiment.analysis import Json
 from svmtk_bridge.applications.experiment.reports.tables import PROTOCOLS, Table, all_tables
+from svmtk_bridge.quoting import printable
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|&$~#]|<(?!\d)|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = {
@@ -17,7 +19,20 @@ _LATEX = {
     "|": r"\textbar{}",
     "[": "{[}",  # At the start of a row, these two would be read as part of the line break.
     "*": "{*}",
+    "`": r"\textasciigrave{}",
+    **{"≤": r"$\leq$", "≥": r"$\geq$", "≠": r"$\neq$", "≈": r"$\approx$", "−": "$-$"},
+    **{
+        letter: f"$\\{name if letter.islower() else name.title()}$".replace("amda", "ambda")
+        for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+        for name in [unicodedata.name(letter).split()[-1].lower()]
+    },
 }
+_IN_EVERY_LATEX = re.compile("[ -~]|[ßæÆøØłŁœŒ°±×µ²³§–—‘’“”…]|[a-zA-Z][\u0300-\u0303\u0308\u0327]")
+"""Decomposed. pdfLaTeX stops at other characters, unless the document has set up fonts for them."""
+_LATEX_START = r"""% Needs \usepackage{booktabs}, and graphicx to shrink wide tables.
+% pdfLaTeX prints the code of a character that it may lack; define \svmtkchar to change that.
+\providecommand{\resizebox}[3]{#3}
+\providecommand{\svmtkchar}[2]{\ifdefined\Umathcode#1\else{[}U+#2]\fi}"""
 _ROWS_PER_FLOAT = 40
 
 
@@ -40,8 +55,8 @@ def summary(results: Json) -> str:
 
 def as_latex(results: Json) -> str:
     """Floats to \\input or to copy. A long table is continued in further floats."""
-    lines = [f"% {results['title']}", r"% Needs \usepackage{booktabs}."]
-    lines += [f"% {line}" for line in _signatures(results)]
+    lines = [f"% {line}" for line in (printable(results["title"]), *_signatures(results))]
+    lines.append(_LATEX_START)
     for table in all_tables(results):
         for start in range(0, len(table.rows), _ROWS_PER_FLOAT):
             caption = f"{table.title}, continued." if start else f"{table.title}. {table.caption}"
@@ -50,13 +65,14 @@ def as_latex(results: Json) -> str:
                 "",
                 r"\begin{table*}",
                 r"\centering\small",
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{'l' * table.labels}{'r' * figures}}}",
                 r"\toprule",
                 _latex_row(table.headings),
                 r"\midrule",
                 *map(_latex_row, table.rows[start : start + _ROWS_PER_FLOAT]),
                 r"\bottomrule",
-                r"\end{tabular}",
+                r"\end{tabular}}",
                 rf"\caption{{{_latex(caption)}}}",
                 r"\end{table*}",
             ]
@@ -66,7 +82,7 @@ def as_latex(results: Json) -> str:
 def _signatures(results: Json) -> Iterator[str]:
     for system in results["systems"]:
         for scores in filter(None, (system["cross_validation"], system["test"])):
-            yield f"{system['name']}: {scores['signature']}"
+            yield printable(f"{system['name']}: {scores['signature']}")
 
 
 def _markdown_rows(table: Table) -> Iterator[str]:
@@ -82,7 +98,7 @@ def _markdown_rows(table: Table) -> Iterator[str]:
 
 
 def _markdown(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(" ".join(text.split())))
 
 
 def _latex_row(cells: Sequence[str]) -> str:
@@ -90,5 +106,10 @@ def _latex_row(cells: Sequence[str]) -> str:
 
 
 def _latex(text: str) -> str:
-    escaped = " ".join(text.split()).translate(str.maketrans(_LATEX))
-    return re.sub(r"(?<!\S)-(?=\d)", "$-$", escaped)
+    def escaped(character: str) -> str:
+        known = _IN_EVERY_LATEX.fullmatch(unicodedata.normalize("NFD", character))
+        other = rf"\svmtkchar{{{character}}}{{{ord(character):04X}}}"
+        return _LATEX.get(character, character if known else other)
+
+    text = unicodedata.normalize("NFC", printable(" ".join(text.split())))
+    return re.sub(r"(?<!\S)-(?=\d)", "$-$", re.sub("-(?=-)", "-{}", "".join(map(escaped, text))))

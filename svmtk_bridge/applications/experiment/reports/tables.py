@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from svmtk_bridge.applications.experiment.analysis import Json
@@ -111,7 +112,8 @@ def _caption(results: Json, protocol: str) -> str:
     if protocol == "test":
         return f"{caption} Each system is trained on the whole training part."
     wanted = results["protocol"]["cross_validation"]
-    caption += f" {wanted['folds']}-fold cross-validation on the training part"
+    caption += f" {wanted['folds']}-fold cross-validation on the training part, with the folds' "
+    caption += "counts pooled"
     if wanted["repeats"] > 1:
         caption += f": the mean of {wanted['repeats']} repeats, with its standard error in brackets"
     if not any(system["grid"] for system in results["systems"]):
@@ -124,20 +126,30 @@ def _caption(results: Json, protocol: str) -> str:
 def _significance(results: Json) -> Iterator[Table]:
     protocol, pairs = results["protocol"], results["comparisons"]
     measure = MEASURE_NAMES[protocol["measure"]]
-    headings = ["System", "Against", f"Gain in {measure}", "95% interval", "p"]
+    gain = [f"Gain in {measure}", "95% interval", "p"]
     caveat = "All p-values are two-sided, and not adjusted for the number of comparisons."
+    folds = {each["name"]: each["cross_validation"] for each in results["systems"]}
+
+    def by_fold(name: str) -> str:
+        return _percent(fmean(fold[protocol["measure"]] for fold in folds[name]["folds"]))
+
     yield Table(
         "Cross-validation: significance",
-        f"The corrected paired t-test on {measure} in each fold. {caveat}",
-        headings,
-        [[c["first"], c["second"], *_gain(c["corrected_t"])] for c in pairs if c["corrected_t"]],
+        f"The corrected paired t-test on {measure} in each fold. The mean over the folds, on which "
+        f"the gain rests, can differ from the pooled {measure} of the other tables. {caveat}",
+        ["System", "Against", "Mean by fold", "Other's mean", *gain],
+        [
+            [*names, *map(by_fold, names), *_gain(c["corrected_t"])]
+            for c in pairs
+            if c["corrected_t"] and (names := (c["first"], c["second"]))
+        ],
         2,
     )
     yield Table(
         "Test set: significance",
         f"A paired bootstrap over documents, with {protocol['resamples']:,} resamples; and "
         f"McNemar's exact test on the examples that only one of the two gets right. {caveat}",
-        [*headings, "Won", "Lost", "McNemar p"],
+        ["System", "Against", *gain, "Won", "Lost", "McNemar p"],
         [
             [
                 *(c["first"], c["second"], *_gain(c["bootstrap"])),
@@ -165,21 +177,18 @@ def _learning_curves(results: Json) -> Table:
     measure = results["protocol"]["measure"]
     systems = [system for system in results["systems"] if system["learning_curve"]]
     scored_on = "the test set" if "test" in results["data"] else "the first repeat's folds"
-    rows = [
-        [
-            f"{steps[0]['percent']:g}%",
-            f"{steps[0]['examples']:,.0f}",
-            *(_percent(step[measure], with_error=True) for step in steps),
-        ]
-        for steps in zip(*(system["learning_curve"] for system in systems), strict=True)
-    ]
+    steps = systems[0]["learning_curve"] if systems else []
+    rows = [["Examples", *(f"{step['examples']:,.0f}" for step in steps)]] if steps else []
+    for system in systems:
+        cells = (_percent(step[measure], with_error=True) for step in system["learning_curve"])
+        rows.append([system["name"], *cells])
     return Table(
         "Learning curves",
         f"{MEASURE_NAMES[measure]} in percent on {scored_on}, after training on random samples of "
         f"the documents with the chosen settings. In brackets, the standard error over samples.",
-        ["Documents", "Examples", *(system["name"] for system in systems)],
+        ["Documents", *(f"{step['percent']:g}%" for step in steps)],
         rows,
-        0,
+        1,
     )
 
 
