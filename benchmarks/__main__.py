@@ -11,7 +11,7 @@ import click
 from benchmarks import commands, growth, inner_loop, reading, subsequences, threads, values
 from benchmarks.bench import Bench
 from svmtk_bridge import __version__, native
-from svmtk_bridge.cli.failures import reported
+from svmtk_bridge.cli.session import session
 from svmtk_bridge.kernels.kernel import usable_cores
 
 _PARTS: dict[str, Callable[[Bench], None]] = {
@@ -51,7 +51,7 @@ def main(parts: tuple[str, ...], data: Path, peer: Path | None, examples: int | 
     click.echo(f"svmtk-bridge {__version__} on {_processor()}, {usable_cores()} cores, {best}.")
     if not peer:
         click.echo("No --peer: the baseline is our own pair-at-a-time path, not SVM-light-TK.")
-    with reported(), tempfile.TemporaryDirectory() as work:
+    with session(), tempfile.TemporaryDirectory() as work:
         bench = Bench(data, Path(work), peer, examples)
         for name in parts or _PARTS:
             _PARTS[name](bench)

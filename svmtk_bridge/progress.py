@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from svmtk_bridge.quoting import printable
+
 Listener = Callable[[str, int, int | None], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -36,7 +38,7 @@ def shown() -> Iterator[None]:
 
         def draw(stage: str, done: int, total: int | None) -> None:
             bar.tasks[0].total = total
-            bar.update(task, description=stage, completed=done)
+            bar.update(task, description=printable(stage), completed=done)
 
         token = _listener.set(draw)
         try:

@@ -4,8 +4,8 @@ from importlib import import_module
 
 import click
 
-from svmtk_bridge import __version__
-from svmtk_bridge.cli.failures import reported
+from svmtk_bridge.cli.session import session
+from svmtk_bridge.version import __version__
 
 _COMMANDS = {
     "parse": "Parse text or a corpus to CoNLL-U with spaCy.",
@@ -41,7 +41,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
-        with reported():
+        with session():
             return super().invoke(ctx)
 
 

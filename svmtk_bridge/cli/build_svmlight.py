@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 
 
 @click.command("build-svmlight")
@@ -29,8 +29,8 @@ def command(source: Path | None, prefix: Path | None) -> None:
     """
     from svmtk_bridge.solvers.svmlight.building import LICENCE_NOTICE, build_svmlight
 
-    click.echo(f"{LICENCE_NOTICE}\n")
+    console.result(f"{LICENCE_NOTICE}\n")
     with progress.shown():
         programs = build_svmlight(source, prefix)
     for program in programs:
-        click.echo(f"Built {program}")
+        console.result(f"Built {program}")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 
 
 @click.command("check")
@@ -23,7 +23,7 @@ def command(files: tuple[Path, ...], kernel: str | None, encoding: str) -> None:
     for number, file in enumerate(files):
         with progress.shown():
             report = check(file, kernel, encoding)
-        click.echo(f"\n{report}" if number else str(report))
+        console.result(f"\n{report}" if number else str(report))
         failed = failed or bool(report.problems)
     if failed:
         raise SystemExit(1)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from svmtk_bridge.applications.draw.choosing import matching
+from svmtk_bridge.cli import console
 from svmtk_bridge.examples import Example
 
 _LISTED = 10
@@ -46,5 +47,5 @@ def chosen(
     first, *others = matching(examples, number, where, str(path))
     if others and where:
         listed = ", ".join(map(str, others[:_LISTED])) + (", ..." if others[_LISTED:] else "")
-        click.echo(f"Note: this is example {first}. Others fit too (-n): {listed}", err=True)
+        console.note(f"this is example {first}. Others fit too (-n): {listed}")
     return examples[first - 1]

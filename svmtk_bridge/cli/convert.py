@@ -8,7 +8,7 @@ import click
 from click.decorators import FC
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import Recipe, read_word_classes, write_converted
 from svmtk_bridge.conversion.recipe import CHOICES
@@ -105,6 +105,6 @@ def command(
             skip_bad=skip_bad,
         )
         summary = write_converted(output, documents, recipe, word_classes, dialect)
-    click.echo("\n".join(summary.lines()), err=True)
+    console.status("\n".join(summary.lines()))
     for warning in summary.warnings():
-        click.echo(f"Note: {warning}", err=True)
+        console.note(warning)

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
-from svmtk_bridge.cli.running import running
+from svmtk_bridge.cli import console, options
 
 
 @click.command()
@@ -44,12 +43,11 @@ def command(file: Path, output: Path, **settings: Any) -> None:
     from svmtk_bridge.applications.experiment import run_experiment
     from svmtk_bridge.applications.experiment.reports.markup import summary
 
-    with running(), progress.shown():
+    with progress.shown():
         results = run_experiment(file, output, **settings)
-    click.echo(summary(results))
+    console.result(summary(results))
     work = results["work"]
-    click.echo(
+    console.status(
         f"\nWrote {output / 'report.md'}: {work['fits']:,} fits in {work['jobs']:,} jobs, "
-        f"of which {work['jobs_resumed']:,} were finished earlier",
-        err=True,
+        f"of which {work['jobs_resumed']:,} were finished earlier"
     )

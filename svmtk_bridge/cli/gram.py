@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 
 
@@ -38,4 +38,4 @@ def command(
             npy.write_array_header_1_0(stream, npy.header_data_from_array_1_0(matrix))
             stream.write(matrix.data)
     if not matrix.any():
-        click.echo(f"Note: every value is 0. Do the examples have what {spec} reads?", err=True)
+        console.note(f"every value is 0. Do the examples have what {spec} reads?")

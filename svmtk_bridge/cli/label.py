@@ -10,7 +10,7 @@ from svmtk_bridge.applications.label import Labeller, label_files
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY
 from svmtk_bridge.applications.label.running import OUTPUTS
 from svmtk_bridge.applications.label.sources import SOURCES
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import read_word_classes
 from svmtk_bridge.models import Model
@@ -28,7 +28,7 @@ def _mapping(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> 
 
 
 def _warn(warning: str) -> None:
-    click.echo(f"Warning: {warning}", err=True)
+    console.status(f"Warning: {warning}")
 
 
 @click.command("label")
@@ -107,10 +107,9 @@ def command(
             warn=_warn,
         )
         counts = label_files(labeller, inputs, output, **settings)
-    click.echo(
+    console.status(
         f"Wrote {output}: {counts.found.total():,} found among {counts.candidates:,} candidates "
-        f"in {counts.sentences:,} sentence{'s' * (counts.sentences != 1)}",
-        err=True,
+        f"in {counts.sentences:,} sentence{'s' * (counts.sentences != 1)}"
     )
     for name, number in counts.found.most_common():
-        click.echo(f"{number:>10,}  {name}", err=True)
+        console.status(f"{number:>10,}  {name}")

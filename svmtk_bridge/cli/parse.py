@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
-from svmtk_bridge.cli.running import running
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.corpora import FORMATS, parse_corpus
 
 
@@ -44,7 +43,7 @@ def command(
     """
     if text_only == bool(model):
         raise click.UsageError("give either --model (such as en_core_web_md) or --text-only")
-    with running(), progress.shown():
+    with progress.shown():
         count = parse_corpus(
             format,
             inputs,
@@ -56,4 +55,4 @@ def command(
             skip_bad=skip_bad,
         )
     unit = "paragraph" if text_only else "sentence"
-    click.echo(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {output}", err=True)
+    console.status(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {output}")

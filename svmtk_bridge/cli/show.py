@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import click
-from rich.console import Console
 
 from svmtk_bridge.applications.draw import draw
-from svmtk_bridge.cli import choosing, options
+from svmtk_bridge.cli import choosing, console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.examples import read_examples
 
@@ -36,4 +35,4 @@ def command(
     if output:
         drawing.save(output)
     else:
-        Console(soft_wrap=True).print(drawing)
+        console.render(drawing)

@@ -10,10 +10,9 @@ from typing import Any
 import click
 
 from svmtk_bridge import __version__, progress
-from svmtk_bridge.cli import options
-from svmtk_bridge.cli.failures import reported
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
-from svmtk_bridge.cli.running import running
+from svmtk_bridge.cli.session import session
 
 _SWITCH = click.IntRange(0, 1)
 _COUNT = click.IntRange(min=0)
@@ -95,12 +94,12 @@ def _refused(flag: str, advice: str, *, allowed: str | None = None) -> Callable[
 @contextmanager
 def _session(verbosity: int) -> Iterator[Callable[[str], None]]:
     """Errors as one message, warnings as one line, and a printer for the summary."""
-    with reported(), running():
+    with session():
         if not verbosity:
             yield lambda text: None
             return
         with progress.shown():
-            yield lambda text: click.echo(text, nl=False)
+            yield lambda text: console.result(text, end="")
 
 
 @click.command("svmtk-learn", context_settings={"help_option_names": ["-?", "--help"]})

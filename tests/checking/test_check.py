@@ -139,7 +139,7 @@ def test_models_of_svm_light(checked, formats, name):
         ("", "holds no examples"),
         ("<TimeML>\n1 2\n</TimeML>", "not an example, model or CoNLL-U file"),
         ("Some plain text: 1 line.\n", "not an example, model or CoNLL-U file"),
-        (b"\x1f\x8b\x08\0", "x:1: not utf-8"),
+        (b"\x1f\x8b\x08\0", "x: the gzip file is damaged"),
     ],
 )
 def test_other_files_get_one_message(checked, content, message):

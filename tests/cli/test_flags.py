@@ -2,7 +2,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from svmtk_bridge.cli.failures import reported
+from svmtk_bridge.cli.session import session
 from svmtk_bridge.errors import InputError, parameter
 
 
@@ -20,7 +20,7 @@ def test_each_user_reads_what_they_would_write(arguments, in_python, in_the_shel
     @click.command()
     @click.option("-n", "--example", "number")
     def command(number):
-        with reported():
+        with session():
             raise InputError(f"found '`only`'; use {parameter(*arguments)}")
 
     assert CliRunner().invoke(command).output == f"Error: found '`only`'; use {in_the_shell}\n"

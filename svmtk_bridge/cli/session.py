@@ -1,0 +1,96 @@
+"""What surrounds the work of every command: its notes, and one message if it fails."""
+
+import atexit
+import gc
+import io
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import FrameType
+
+import click
+
+from svmtk_bridge.cli import console
+from svmtk_bridge.cli.flags import flag
+from svmtk_bridge.errors import InputError, ToolError, spelling_parameters
+
+_ALLOCATIONS_PER_COLLECTION = 200_000
+
+
+@contextmanager
+def session() -> Iterator[None]:
+    """Messages name flags, a warning is one line, and an expected error has no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with (
+        _signals_unwind(),
+        _few_collections(),
+        spelling_parameters(flag),
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("always", UserWarning)
+        note_once = cache(console.note)
+        warnings.showwarning = lambda message, *_: note_once(str(message))
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except (
+            InputError,
+            ToolError,
+            OSError,
+            UnicodeEncodeError,
+            MemoryError,
+            ImportError,
+        ) as error:
+            raise click.ClickException(console.harmless(_message(error))) from error
+
+
+def _message(error: Exception) -> str:
+    match error:
+        case OSError(filename=name, strerror=cause):
+            return f"{name}: {cause or error}" if name else str(cause or error)
+        case UnicodeEncodeError(object=text, start=start, end=end, encoding=encoding):
+            found = text[max(0, start - 20) : end + 20]
+            return f"cannot write {found!r} as {encoding}; use a UTF-8 locale and UTF-8 file names"
+        case MemoryError():
+            return str(error) or "out of memory"
+        case ImportError():
+            cause = str(error).strip().rpartition("\n")[2]
+            return f"cannot load a library ({cause}); is memory short, or the installation damaged?"
+    return str(error)
+
+
+@contextmanager
+def _signals_unwind() -> Iterator[None]:
+    """Clean up after `kill` or a hang-up as after Ctrl-C."""
+
+    def unwind(number: int, frame: FrameType | None) -> None:
+        raise SystemExit(128 + number)
+
+    endings = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+    earlier = {number: signal.signal(number, unwind) for number in endings}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Keep the cycle collector from walking what lasts.
+
+    Examples and imported modules live until the end. Walking them, as they are made and again at
+    exit, takes a sixth of a small training run.
+    """
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
