@@ -10,8 +10,9 @@ from benchmarks.measuring import columns_on, time_rows
 from benchmarks.tables import agreement, nanoseconds, print_table, times
 from benchmarks.workloads import Workload, workloads
 from svmtk_bridge import native
-from svmtk_bridge.models.formats.layout import Expansion
-from svmtk_bridge.models.formats.tk import TkModel, model_lines
+from svmtk_bridge.models import Model
+from svmtk_bridge.models.formats.layout import SIGNS
+from svmtk_bridge.models.formats.tk import model_lines
 
 # Decision values are of the order of 0.1. 1.5-rer leaves out child subsequences longer than 5.
 _TOLERANCE = 1e-3
@@ -33,8 +34,10 @@ def time_baseline(bench: Bench, workload: Workload) -> tuple[float, NDArray[np.f
         columns = columns_on("pair", kernel.prepare(workload.columns))
         seconds, rows = time_rows(columns, kernel.prepare(workload.queries))
         return seconds, rows @ coefficients
-    model = TkModel(workload.flags, Expansion(list(workload.columns), coefficients, 0.0))
-    lines = "".join(f"{line}\n" for line in model_lines(model))
+    model = Model(
+        workload.flags.kernel(), workload.columns, coefficients[:, None], np.zeros(1), SIGNS
+    )
+    lines = "".join(f"{line}\n" for line in model_lines(model, workload.flags))
     (bench.work / "seeded.model").write_text(lines, encoding="utf-8")
     start, whole = (
         bench.run_baseline(

@@ -12,15 +12,19 @@ import random
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from svmtk_bridge.applications.experiment.corpus import Corpus, read_parts
 from svmtk_bridge.applications.experiment.jobs import Fit
-from svmtk_bridge.applications.experiment.learners.deciding import Task
 from svmtk_bridge.applications.experiment.plans import System, read_plan
 from svmtk_bridge.evaluation.folds import Split, folds, shuffled
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.solvers.solvers import fit_machines
+from svmtk_bridge.models.formats.layout import SIGNS
+from svmtk_bridge.solvers.problem import Problem
+from svmtk_bridge.solvers.table import model_solver
+from svmtk_bridge.solvers.training_set import TrainingSet
 
-SOLVERS = ("libsvm", "svmlight")
+SOLVERS = ("embedded", "svmlight")
 
 
 def fits_of(corpus: Corpus, system: System, chosen: int) -> list[Fit]:
@@ -39,31 +43,24 @@ def fits_of(corpus: Corpus, system: System, chosen: int) -> list[Fit]:
 
 def cpu_seconds(corpus: Corpus, fit: Fit, label: int, solver: str) -> float:
     dataset = corpus.dataset(fit.setting.recipe)
-    task = Task.of(dataset, fit.split)
+    train, test = map(dataset.positions, (fit.split.train, fit.split.test))
     began = sum(os.times()[:4])
-    fit_machines(
-        Kernel(fit.setting.kernel, threads=1),
-        [dataset.examples[i] for i in task.train],
-        [task.targets(label)],
-        c=fit.setting.c,
-        cost_factor=fit.setting.cost_factor,
-        solver=solver,
-        threads=1,
-        memory=4,
-    ).decision_function([dataset.examples[i] for i in task.test])
+    data = TrainingSet(Kernel(fit.setting.kernel, threads=1), [dataset.examples[i] for i in train])
+    targets = np.where(dataset.labels[train] == label, 1.0, -1.0)
+    problem = Problem(targets, data.bounds(targets, fit.setting.c, fit.setting.cost_factor))
+    model = data.model(model_solver(solver).solve(data, [problem]), SIGNS)
+    model.decision_function([dataset.examples[i] for i in test])
     return sum(os.times()[:4]) - began
 
 
 def main(file: str, data: str, results_file: str, size: str = "5") -> None:
-    import sklearn.svm  # noqa: F401  # So that no fit is charged for the import.
-
     corpus = read_parts(read_plan(file, data))
     results = json.loads(Path(results_file).read_text(encoding="utf-8"))
     labels = range(len(corpus.gold.classes) - 1)
     totals = dict.fromkeys(SOLVERS, 0.0)
     draw = random.Random(0)
     for system, found in zip(corpus.plan.systems, results["systems"], strict=True):
-        if system.settings[0].solver != "libsvm":
+        if system.settings[0].solver != "embedded":
             continue
         fits = fits_of(corpus, system, system.points.index(found["chosen"]))
         sample = [(draw.choice(fits), labels[n % len(labels)]) for n in range(int(size))]

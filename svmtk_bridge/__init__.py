@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from svmtk_bridge.kernels import Kernel as Kernel
     from svmtk_bridge.models import Model as Model
     from svmtk_bridge.models import write_predictions as write_predictions
-    from svmtk_bridge.models.formats.exchange import export as export
+    from svmtk_bridge.models.export import export as export
     from svmtk_bridge.solvers.svmlight.building import build_svmlight as build_svmlight
 
 __version__ = "0.1.0"
@@ -58,7 +58,7 @@ _HOMES = {
     "write_predictions": "models",
     "TreeKernelSVC": "applications.estimators",
     "TreeKernelSVR": "applications.estimators",
-    "export": "models.formats.exchange",
+    "export": "models.export",
     "evaluate": "evaluation",
     "Labeller": "applications.label",
     "label_files": "applications.label",

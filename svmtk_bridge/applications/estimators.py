@@ -10,18 +10,25 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from svmtk_bridge.applications.train import check_kind_of_tree
+from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example
+from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.examples.example import format_number
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.models.machines import Items, each_example
+from svmtk_bridge.models import Classes, Model
+from svmtk_bridge.models.classes import NEGATIVE, winners
+from svmtk_bridge.models.model import Items, each_example
 from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB
-from svmtk_bridge.solvers.problem import Floats
-from svmtk_bridge.solvers.solvers import Solver, fit_machines
+from svmtk_bridge.solvers.one_against_all import Part, Training, train_each
+from svmtk_bridge.solvers.problem import Problem
+from svmtk_bridge.solvers.table import DEFAULT_SOLVER, model_solver
+from svmtk_bridge.solvers.training_set import TrainingSet, require_positive
 
 
 class _TreeKernelSVM(BaseEstimator):  # type: ignore[misc]
     def __init__(
-        self, kernel: str, C: float, tol: float, solver: Solver, threads: int | None, memory: float
+        self, kernel: str, C: float, tol: float, solver: str, threads: int | None, memory: float
     ) -> None:
         self.kernel = kernel
         self.C = C
@@ -38,35 +45,28 @@ class _TreeKernelSVM(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_machines")
+        return hasattr(self, "model_")
 
-    def _fit(
-        self,
-        examples: list[Example],
-        targets: list[Floats],
-        weights: Floats,
-        epsilon: float | None = None,
-    ) -> None:
-        self._machines = fit_machines(
-            Kernel(self.kernel, threads=self.threads),
-            examples,
-            targets,
-            c=self.C,
-            weights=weights,
-            epsilon=epsilon,
-            tolerance=self.tol,
-            solver=self.solver,
-            threads=self.threads,
-            memory=self.memory,
-        )
-        self.support_vectors_ = self._machines.support
-        self.dual_coef_ = self._machines.coefficients.T
-        self.intercept_ = -self._machines.biases
+    def _training_set(self, X: Items, examples: list[Example], weights: Floats) -> TrainingSet:
+        kernel = Kernel(self.kernel, threads=self.threads)
+        notes = X.notes if isinstance(X, ExampleFile) else Notes()
+        check_kind_of_tree(kernel, notes, examples[0])
+        memory = require_positive("the memory budget", self.memory)
+        data = TrainingSet(kernel, examples, memory, notes, self.tol, weights=weights)
+        data.require_substance()
+        return data
+
+    def _keep(self, model: Model, sign: int = 1) -> Self:
+        """`sign` is -1 if the model's one positive class is not `classes_[1]`."""
+        self.model_, self._sign = model, sign
+        self.support_vectors_ = model.support
+        self.dual_coef_ = sign * model.coefficients.T
+        self.intercept_ = -sign * model.biases
+        return self
 
     def _values(self, X: Items) -> Floats:
         check_is_fitted(self)
-        values = self._machines.decision_function(_column(X))
-        return values[:, 0] if values.shape[1] == 1 else values
+        return self.model_.joined(self.model_.unchecked_chunks(_column(X)))
 
 
 class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
@@ -78,7 +78,7 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
     C : the cost of a margin error.
     class_weight : None, "balanced", or a factor on C for each class.
     tol : the embedded solver's tolerance on the optimality conditions.
-    solver : "libsvm" (embedded) or "svmlight".
+    solver : "embedded", "libsvm" or "svmlight".
     threads : the number of threads; by default all cores.
     memory : the budget of one fit, in GB.
 
@@ -88,6 +88,7 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
     support_vectors_ : the support vectors of all classes, as `Example`s.
     dual_coef_ : alpha * y, with a row for each class, or one row for `classes_[1]` of two.
     intercept_ : the constant of each row's decision function.
+    model_ : the same function as a `Model`, which can be saved.
     """
 
     def __init__(
@@ -97,7 +98,7 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
         C: float = 1.0,
         class_weight: dict[Any, float] | str | None = None,
         tol: float = 1e-3,
-        solver: Solver = "libsvm",
+        solver: str = DEFAULT_SOLVER,
         threads: int | None = None,
         memory: float = DEFAULT_MEMORY_GB,
     ) -> None:
@@ -112,20 +113,30 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
         weights *= compute_class_weight(self.class_weight, classes=classes, y=labels)[numbers]
         if len(set(numbers[weights > 0])) < 2:
             raise InputError("training needs more than one class with a weight above zero")
-        positive = [1] if len(classes) == 2 else range(len(classes))
-        self._fit(examples, [np.where(numbers == k, 1.0, -1.0) for k in positive], weights)
+        data = self._training_set(X, examples, weights)
+        named, negative = _named(classes, numbers, examples)
+        if len(classes) == 2:
+            numbers = np.where(numbers == negative, NEGATIVE, 0)
+        part = Part(np.arange(len(examples)), numbers)
+        training = Training(part, require_positive("C", self.C))
+        (solutions,) = train_each(model_solver(self.solver), data, [training])
         self.classes_ = classes
-        return self
+        model = data.model(list(solutions.values()), named)
+        return self._keep(model, -1 if (len(classes), negative) == (2, 1) else 1)
 
     def decision_function(self, X: Items) -> Floats:
         """A column for each class; for two classes, one value that is above 0 for `classes_[1]`."""
-        return self._values(X)
+        return self._decisions(X)
 
     def predict(self, X: Items) -> NDArray[Any]:
         """The class with the highest decision value."""
+        values = self._decisions(X)
+        numbers = winners(values[:, None], 0) + 1 if values.ndim == 1 else winners(values, None)
+        return np.asarray(self.classes_[numbers])
+
+    def _decisions(self, X: Items) -> Floats:
         values = self._values(X)
-        winners = (values > 0).astype(np.intp) if values.ndim == 1 else values.argmax(axis=1)
-        return np.asarray(self.classes_[winners])
+        return self._sign * values[:, 0] if len(self.classes_) == 2 else values
 
 
 class TreeKernelSVR(RegressorMixin, _TreeKernelSVM):  # type: ignore[misc]
@@ -142,7 +153,7 @@ class TreeKernelSVR(RegressorMixin, _TreeKernelSVM):  # type: ignore[misc]
         C: float = 1.0,
         epsilon: float = 0.1,
         tol: float = 1e-3,
-        solver: Solver = "libsvm",
+        solver: str = DEFAULT_SOLVER,
         threads: int | None = None,
         memory: float = DEFAULT_MEMORY_GB,
     ) -> None:
@@ -152,12 +163,36 @@ class TreeKernelSVR(RegressorMixin, _TreeKernelSVM):  # type: ignore[misc]
     def fit(self, X: Items, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the values `y`. The targets of `Example`s are not read."""
         examples, values, weights = _training_data(X, y, sample_weight)
-        self._fit(examples, [values.astype(np.float64)], weights, float(self.epsilon))
-        return self
+        data, targets = self._training_set(X, examples, weights), values.astype(np.float64)
+        bounds = data.bounds(targets, require_positive("C", self.C))
+        problem = Problem(targets, bounds, epsilon=float(self.epsilon))
+        solutions = model_solver(self.solver).solve(data, [problem])
+        return self._keep(data.model(solutions, Classes(("value",), named=False)))
 
     def predict(self, X: Items) -> Floats:
         """The value of the regression function."""
-        return self._values(X)
+        return self._values(X)[:, 0]
+
+
+def _named(
+    labels: NDArray[Any], numbers: Indices, examples: list[Example]
+) -> tuple[Classes, int | None]:
+    """The model's classes, and which label is the negative one.
+
+    Labels that follow the examples' own classes take their names, so that the model can label text.
+    """
+    own = [(example.info.get("class"), example.target < 0) for example in examples]
+    pairs = sorted(set(zip(numbers.tolist(), own, strict=True)), key=lambda pair: pair[0])
+    named = len(pairs) == len(labels) == len({name for name, _ in own if name})
+    names = [str(name) for _, (name, _) in pairs] if named else list(map(_text, labels.tolist()))
+    negatives = [n for n, (_, negative) in pairs if negative] if len(pairs) == len(labels) else []
+    negative = negatives[0] if len(negatives) == 1 else 0 if len(labels) == 2 else None
+    positive = [name for n, name in enumerate(names) if n != negative or len(labels) > 2]
+    return Classes(tuple(positive), None if negative is None else names[negative], named), negative
+
+
+def _text(label: object) -> str:
+    return format_number(label) if isinstance(label, float) else str(label)
 
 
 def _column(X: Items) -> Items:

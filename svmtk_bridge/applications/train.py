@@ -1,24 +1,21 @@
-"""From labelled examples to a model: one machine for each class, against all the others."""
+"""From labelled examples to a model: one SVM for each class, against all the others."""
 
-import re
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.checksum import ExampleChecksum
-from svmtk_bridge.models.classes import Classes, find_classes
-from svmtk_bridge.models.machines import each_example
-from svmtk_bridge.models.model import Model
+from svmtk_bridge.models.classes import NEGATIVE, Classes, find_classes
+from svmtk_bridge.models.model import Model, each_example
 from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB
-from svmtk_bridge.solvers.solvers import Solver, fit_machines
-
-_RELATION_KERNEL = re.compile("dtk|all-pairs|spk")
+from svmtk_bridge.solvers.one_against_all import Part, Training, train_each
+from svmtk_bridge.solvers.table import DEFAULT_SOLVER, model_solver
+from svmtk_bridge.solvers.training_set import TrainingSet, require_positive
 
 
 def train(
@@ -27,7 +24,7 @@ def train(
     *,
     c: float = 1,
     cost_factor: float = 1,
-    solver: Solver = "libsvm",
+    solver: str = DEFAULT_SOLVER,
     threads: int | None = None,
     memory: float = DEFAULT_MEMORY_GB,
 ) -> Model:
@@ -42,19 +39,14 @@ def train(
     classes = find_classes(labelled)
     _require_two(classes, given)
     numbers = {name: number for number, name in enumerate(classes.positive)}
-    gold = np.array([numbers[classes.gold(e)] if e.target > 0 else -1 for e in labelled])
+    gold = np.array([numbers[classes.gold(e)] if e.target > 0 else NEGATIVE for e in labelled])
     chosen = Kernel(default_kernel(labelled, notes) if kernel is None else kernel, threads=threads)
-    _check_kind_of_tree(chosen, notes, labelled[0])
-    machines = fit_machines(
-        chosen,
-        labelled,
-        [np.where(gold == number, 1.0, -1.0) for number in numbers.values()],
-        c=c,
-        cost_factor=cost_factor,
-        solver=solver,
-        threads=threads,
-        memory=memory,
-    )
+    check_kind_of_tree(chosen, notes, labelled[0])
+    data = TrainingSet(chosen, labelled, require_positive("the memory budget", memory), notes)
+    costs = require_positive("C", c), require_positive("the cost factor", cost_factor)
+    method = model_solver(solver)
+    data.require_substance()
+    (solutions,) = train_each(method, data, [Training(Part(np.arange(len(gold)), gold), *costs)])
     checksum = ExampleChecksum()
     for example in labelled:
         checksum.add(example)
@@ -66,15 +58,7 @@ def train(
         "unlabelled": len(given) - len(labelled),
         "checksum": str(checksum),
     }
-    return Model(
-        machines.kernel,
-        machines.support,
-        machines.coefficients,
-        machines.biases,
-        classes,
-        _notes_of(machines.support, notes),
-        training,
-    )
+    return data.model(list(solutions.values()), classes, training=training)
 
 
 def default_kernel(examples: Sequence[Example], notes: Notes) -> str:
@@ -85,19 +69,20 @@ def default_kernel(examples: Sequence[Example], notes: Notes) -> str:
     return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees
 
 
-def _check_kind_of_tree(kernel: Kernel, notes: Notes, first: Example) -> None:
+def check_kind_of_tree(kernel: Kernel, notes: Notes, first: Example) -> None:
     """Relation kernels read labels as lists of features, and the others compare them whole."""
     tree = (notes.recipe or {}).get("tree")
-    if _RELATION_KERNEL.search(kernel.spec):
+    if any(factor.reads_relations for factor in kernel.factors):
         if tree == "roles":
             raise InputError(
                 f"{first.place or 'an example'}: the kernel {kernel.spec} needs both arguments in "
-                f"a tree of node features; convert relations with --tree features, or choose ptk"
+                f"a tree of node features; convert relations with "
+                f"{parameter('tree', 'features')}, or choose ptk"
             )
     elif tree == "features" and kernel.uses_trees:
         warnings.warn(
             f"the kernel {kernel.spec} matches two of these nodes only if all their features are "
-            f"equal; for trees that suit it, convert with --tree roles",
+            f"equal; for trees that suit it, convert with {parameter('tree', 'roles')}",
             stacklevel=3,
         )
 
@@ -113,11 +98,3 @@ def _require_two(classes: Classes, examples: Sequence[Example]) -> None:
         raise InputError(
             f"{file_of(examples[0])}: found {found}{hint}; training needs at least two classes"
         )
-
-
-def _notes_of(support: Sequence[Example], notes: Notes) -> Notes:
-    keys = ((info.get("doc", ""), info.get("sent", "")) for info in (e.info for e in support))
-    sentences = {
-        key: replace(notes.sentences[key], parse="") for key in keys if key in notes.sentences
-    }
-    return Notes(notes.recipe, set(notes.labels), sentences)

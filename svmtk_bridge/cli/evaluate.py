@@ -16,8 +16,11 @@ from svmtk_bridge.cli.running import running
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
 @options.threads
 @options.encoding
-def command(examples: Path, model: Path, as_json: bool, threads: int | None, encoding: str) -> None:
-    """Score MODEL, from train or from svm_learn, on the file EXAMPLES.
+@options.rer
+def command(
+    examples: Path, model: Path, as_json: bool, threads: int | None, encoding: str, rer: bool
+) -> None:
+    """Score MODEL, from train, svmtk-learn or any svm_learn, on the file EXAMPLES.
 
     Precision, recall and F1 leave out the negative class. Gold annotations that produced no
     example count as misses.
@@ -28,7 +31,7 @@ def command(examples: Path, model: Path, as_json: bool, threads: int | None, enc
     from svmtk_bridge.models import Model
 
     with running(), progress.shown():
-        loaded = Model.load(model, threads=threads, encoding=encoding)
+        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
         notes = Notes()
         scores = evaluate(stream_examples(examples, notes, encoding), loaded, notes)
     click.echo(json.dumps(scores.as_dict(), indent=2) if as_json else format_report(scores))

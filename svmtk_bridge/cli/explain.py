@@ -54,6 +54,7 @@ from svmtk_bridge.models import Model
 )
 @options.threads
 @options.encoding
+@options.rer
 def command(
     examples: Path,
     model: Path,
@@ -67,6 +68,7 @@ def command(
     limit: int | None,
     threads: int | None,
     encoding: str,
+    rer: bool,
 ) -> None:
     """Split MODEL's decision on one example of the file EXAMPLES into parts that add up.
 
@@ -78,7 +80,7 @@ def command(
         raise click.UsageError("--limit is for --html; to shorten the lists, use --top")
     if html:
         refuse_overwriting(html, examples, model)
-    loaded = Model.load(model, threads=threads, encoding=encoding)
+    loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
     file = read_examples(examples, encoding)
     explainer = Explainer(loaded, file.notes, top=top, min_nodes=min_nodes)
     if html:

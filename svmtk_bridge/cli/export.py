@@ -17,10 +17,11 @@ from svmtk_bridge.cli import options
     help="The folder to write to.",
 )
 @options.encoding
-def command(model: Path, output: Path, encoding: str) -> None:
+@options.rer
+def command(model: Path, output: Path, encoding: str, rer: bool) -> None:
     """Write MODEL as files that svm_classify runs, one for each positive class."""
     from svmtk_bridge.models import Model
-    from svmtk_bridge.models.formats.exchange import export
+    from svmtk_bridge.models.export import export
 
-    for name, path in export(Model.load(model, encoding=encoding), output).items():
+    for name, path in export(Model.load(model, encoding=encoding, rer=rer), output).items():
         click.echo(f"{name}\t{path}")

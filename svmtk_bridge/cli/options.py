@@ -14,3 +14,4 @@ encoding = click.option(
 threads = click.option(
     "--threads", type=click.IntRange(min=1), help="Threads for kernel work.  [default: all cores]"
 )
+rer = click.option("--rer", is_flag=True, help="MODEL is from SVM-light-TK's variant 1.5-rer.")

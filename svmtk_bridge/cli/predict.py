@@ -24,6 +24,7 @@ from svmtk_bridge.cli.running import running
 )
 @options.threads
 @options.encoding
+@options.rer
 def command(
     examples: Path,
     model: Path,
@@ -31,14 +32,15 @@ def command(
     layout: str | None,
     threads: int | None,
     encoding: str,
+    rer: bool,
 ) -> None:
-    """Apply MODEL, from train or from svm_learn, to the file EXAMPLES."""
+    """Apply MODEL, from train, svmtk-learn or any svm_learn, to the file EXAMPLES."""
     from svmtk_bridge.examples import Notes, stream_examples
     from svmtk_bridge.models import Model, write_predictions
 
     refuse_overwriting(output, examples, model)
     with running(), progress.shown():
-        loaded = Model.load(model, threads=threads, encoding=encoding)
+        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
         notes = Notes()
         predictions = loaded.stream(stream_examples(examples, notes, encoding), notes)
         write_predictions(output, predictions, loaded.classes, layout)

@@ -9,6 +9,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.cli import options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.cli.running import running
+from svmtk_bridge.solvers.table import DEFAULT_SOLVER, MODEL_SOLVERS
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 
@@ -36,10 +37,10 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
 )
 @click.option(
     "--solver",
-    type=click.Choice(["libsvm", "svmlight"]),
-    default="libsvm",
+    type=click.Choice(MODEL_SOLVERS),
+    default=DEFAULT_SOLVER,
     show_default=True,
-    help="The embedded LIBSVM, or SVM-light with the plugin.",
+    help="The embedded solver, LIBSVM, or SVM-light with the plugin.",
 )
 @options.threads
 @click.option(

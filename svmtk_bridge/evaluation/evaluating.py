@@ -9,15 +9,18 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.scores import Scores
 from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
-from svmtk_bridge.models import Model
+from svmtk_bridge.models import Estimator, Model, as_model
 from svmtk_bridge.models.checksum import ExampleChecksum, recipe_checksum
 
 
-def evaluate(examples: Iterable[Example], model: Model, notes: Notes | None = None) -> Scores:
+def evaluate(
+    examples: Iterable[Example], model: Model | Estimator, notes: Notes | None = None
+) -> Scores:
     """Score a model, in memory that does not grow with the examples.
 
     An `ExampleFile` brings its recipe and misses along. With `stream_examples`, pass its `notes`.
     """
+    model = as_model(model)
     notes = examples.notes if isinstance(examples, ExampleFile) else notes or Notes()
     confusion: Counter[tuple[str, str]] = Counter()
     negative = model.classes.negative

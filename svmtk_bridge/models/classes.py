@@ -1,19 +1,25 @@
-"""The classes of a task, and how they map to one-against-all machines."""
+"""The classes of a task, and how they map to one-against-all SVMs."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.arrays import Floats, Indices
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.example import format_number
-from svmtk_bridge.solvers.problem import Floats
+
+NEGATIVE = -1
+"""The negative class's number. The positive classes count from 0."""
 
 
 @dataclass(frozen=True)
 class Classes:
-    """Each positive class has a machine. The negative class wins where no machine is above 0."""
+    """Each positive class has an SVM. The negative class wins where none is above 0.
+
+    An estimator's negative class may have an SVM too, and then wins as the others do.
+    """
 
     positive: tuple[str, ...]
     negative: str | None = None
@@ -22,14 +28,14 @@ class Classes:
 
     def choose(self, values: Floats) -> list[str]:
         """The winning class for each row of decision values."""
-        winners = [self.positive[column] for column in values.argmax(axis=1)]
-        if self.negative is not None:
-            for row in np.flatnonzero(values.max(axis=1) <= 0):
-                winners[row] = self.negative
-        return winners
+        has_none = self.negative is not None and self.negative not in self.positive
+        names = (*self.positive, self.negative or "")
+        return [names[number] for number in winners(values, 0 if has_none else None).tolist()]
 
     def gold(self, example: Example) -> str:
         """The true class of a labelled example, in these classes' terms."""
+        if len(self.positive) == 1 and self.negative is None:  # Regression.
+            return format_number(example.target)
         name, named = _name(example)
         if example.target < 0:
             return name if self.negative is None else self.negative
@@ -40,13 +46,20 @@ class Classes:
         if len(self.positive) == 1 and not self.named:
             raise InputError(
                 f"{_where(example)}: the class {name} has the target {example.target:+g}, and the "
-                f"model knows only +1 and -1; convert with --positive and the model's class"
+                f"model knows only +1 and -1; convert with {parameter('positive')} and the "
+                f"model's class"
             )
         raise InputError(
             f"{_where(example)}: the class {name} cannot be matched with the model's "
             f"({', '.join(self.positive)}), because only one of the two files names its classes; "
             f"convert both in the same way"
         )
+
+
+def winners(values: Floats, threshold: float | None) -> Indices:
+    """The column of each row's highest value, or `NEGATIVE` if that is not above a threshold."""
+    best = values.argmax(axis=1)
+    return best if threshold is None else np.where(values.max(axis=1) > threshold, best, NEGATIVE)
 
 
 def find_classes(examples: Iterable[Example]) -> Classes:

@@ -1,18 +1,30 @@
-"""A trained classifier: its machines, its classes, and how its examples were made."""
+"""A trained model, whichever solver or program made it, and its decisions."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, Protocol, Self
 
+import numpy as np
+
+from svmtk_bridge import progress
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.examples.notes import require_same_recipe
 from svmtk_bridge.files import StrPath
-from svmtk_bridge.models.classes import Classes
-from svmtk_bridge.models.machines import Items, Machines, each_example
-from svmtk_bridge.solvers.problem import Floats
+from svmtk_bridge.kernels import Columns, Prepared, as_example
+from svmtk_bridge.models.contents import Contents
+from svmtk_bridge.models.formats import native, read_model
+from svmtk_bridge.models.formats.layout import first_vector_only
+
+Items = Iterable[Example | str]
+
+_CHUNK_VALUES = 4_000_000
+_CHUNK_EXAMPLES = 1000
+_LARGEST_SINGLE = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +42,8 @@ class Prediction:
         return float(self.values.max())
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model(Machines):
-    """One machine for each of `classes.positive`, whichever solver trained them."""
-
-    classes: Classes
-    notes: Notes = field(default_factory=Notes)
-    """The recipe, the parses' labels, and the text of the support vectors' sentences."""
-    training: Mapping[str, Any] = field(default_factory=dict)
-    """The solver, its settings, and the size and checksum of the training data."""
+class Model(Contents):
+    """One SVM for each of `classes.positive`, over one set of support vectors."""
 
     def __repr__(self) -> str:
         return (
@@ -46,22 +51,45 @@ class Model(Machines):
             f"with {len(self.support):,} support vectors>"
         )
 
-    @staticmethod
-    def load(path: StrPath, *, threads: int | None = None, encoding: str = "utf-8") -> "Model":
-        """Read a model that `save` or `svm_learn` wrote. `encoding` is for the latter."""
-        from svmtk_bridge.models.formats.native import read_model
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
-        return read_model(path, threads=threads, encoding=encoding)
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        *,
+        threads: int | None = None,
+        encoding: str = "utf-8",
+        rer: bool = False,
+    ) -> Self:
+        """Read a model of `save`, SVM-light, SVM-light-TK or `svmtk-learn`.
+
+        `encoding` is for the last three. `rer` says that SVM-light-TK 1.5-rer wrote it.
+        """
+        return cls(**vars(read_model(path, threads, encoding, rer=rer)))
 
     def save(self, path: StrPath) -> None:
         """Write the model as one file, whole or not at all."""
-        from svmtk_bridge.models.formats.native import write_model
+        native.write(path, self)
 
-        write_model(path, self)
+    @cached_property
+    def prepared(self) -> Prepared:
+        """The support vectors, as the kernel has read them."""
+        return self.kernel.prepare(self.support)
+
+    @cached_property
+    def columns(self) -> Columns:
+        """The support vectors, laid out for kernel rows."""
+        return self.prepared.columns()
+
+    def decision_function(self, items: Items) -> Floats:
+        """The decision values: a row for each item, and a column for each positive class."""
+        return self.joined(self.chunks(items))
 
     def predict(self, items: Items) -> list[str]:
         """The class of each item."""
-        return self.classes.choose(self.decision_function(items))
+        return [prediction.class_name for prediction in self.stream(items)]
 
     def stream(self, items: Items, notes: Notes | None = None) -> Iterator[Prediction]:
         """Predictions as the items come. `notes` are those that `stream_examples` is filling."""
@@ -71,7 +99,7 @@ class Model(Machines):
     def chunks(
         self, items: Items, notes: Notes | None = None
     ) -> Iterator[tuple[list[Example], Floats]]:
-        """As for any machines, but refuses input that was made in another way than the model's."""
+        """As `unchecked_chunks`, but refuses input that was not made as the model's was."""
         if isinstance(items, ExampleFile):
             notes = items.notes
         rest = each_example(items)
@@ -81,7 +109,7 @@ class Model(Machines):
         # A recipe may stand on any line, so it is checked before, during and after the work.
         self._check_recipe(notes, source)
         lacking = self._parts_expected()
-        for examples, values in super().chunks(chain([first], rest)):
+        for examples, values in self.unchecked_chunks(chain([first], rest)):
             self._check_recipe(notes, source)
             lacking = [part for part in lacking if not any(getattr(e, part) for e in examples)]
             yield examples, values
@@ -92,6 +120,34 @@ class Model(Machines):
                 f"was trained with them; convert both with the same options"
             )
 
+    def unchecked_chunks(self, items: Items) -> Iterator[tuple[list[Example], Floats]]:
+        """Some examples at a time with their decision values, in memory that does not grow."""
+        examples = each_example(items)
+        if self.built_in:
+            examples = map(first_vector_only, examples)
+        size = min(_CHUNK_EXAMPLES, _CHUNK_VALUES // (len(self.support) + 1) + 1)
+        done = 0
+        while chunk := list(islice(examples, size)):
+            values = self._sums(self.kernel.prepare(chunk)) - self.biases
+            if not np.isfinite(values).all():
+                raise InputError("a decision value overflows; the model's numbers are too large")
+            yield chunk, values
+            done += len(chunk)
+            progress.report(f"Classified {done:,} examples")
+
+    def joined(self, chunks: Iterable[tuple[list[Example], Floats]]) -> Floats:
+        """The values of all chunks as one matrix."""
+        return np.concatenate([np.empty((0, len(self.biases))), *(values for _, values in chunks)])
+
+    def _sums(self, queries: Prepared) -> Floats:
+        if not self.support:
+            return np.zeros((len(queries), len(self.biases)))
+        largest = max(np.abs(each.diagonal()).max() for each in (queries, self.prepared))
+        rows = self.columns.rows(queries, np.float32 if largest < _LARGEST_SINGLE else np.float64)
+        # Not BLAS, whose threads would ignore the kernel's limit and change the last digits.
+        sums: Floats = np.einsum("ij,kj->ik", rows, np.ascontiguousarray(self.coefficients.T))
+        return sums
+
     def _parts_expected(self) -> list[str]:
         used = {"trees": self.kernel.uses_trees, "vectors": self.kernel.uses_vectors}
         return [part for part in used if used[part] and all(getattr(e, part) for e in self.support)]
@@ -99,3 +155,30 @@ class Model(Machines):
     def _check_recipe(self, notes: Notes | None, source: str) -> None:
         if notes and notes.recipe is not None and self.notes.recipe is not None:
             require_same_recipe(self.notes.recipe, notes.recipe, source, "the model")
+
+
+class Estimator(Protocol):
+    """A fitted `TreeKernelSVC` or `TreeKernelSVR`."""
+
+    model_: Model
+
+
+def as_model(model: Model | Estimator) -> Model:
+    """A model itself, or that of a fitted estimator or of a search over one."""
+    found = getattr(getattr(model, "best_estimator_", model), "model_", model)
+    if not isinstance(found, Model):
+        raise InputError(
+            f"expected a Model or a fitted TreeKernelSVC, and found {repr(model)[:60]}; "
+            f"fit an estimator first, and open a model's file with Model.load"
+        )
+    return found
+
+
+def each_example(items: Items) -> Iterator[Example]:
+    """The items as examples. A lone string is refused rather than taken letter by letter."""
+    if isinstance(items, str | Example):
+        raise InputError(
+            "expected a list of trees or examples, and found a single item; "
+            "put it in a list, or for a file's name, pass read_examples(name)"
+        )
+    return map(as_example, items)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.models.classes import Classes, split_direction
 from svmtk_bridge.models.model import Prediction
@@ -23,7 +23,7 @@ def write_predictions(
         if extension in ("csv", "json"):
             raise InputError(
                 f"{path}: predictions are not written as .{extension}; name a .tsv or .jsonl file, "
-                f"or choose with --format"
+                f"or choose with {parameter('layout')}"
             )
         layout = extension if extension in _WRITERS else "values"
     if layout not in _WRITERS:

@@ -16,6 +16,7 @@ from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.evaluation.folds import Split, folds
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.solvers.table import SOLVERS
 from tests.experiments.samples import figures
 from tests.features import format_vector, named_features
 
@@ -35,7 +36,7 @@ def points():
 
 
 def job_of(kernel, costs, splits):
-    settings = [Setting(Recipe(), "libsvm", kernel, c, cost_factor=2) for c in costs]
+    settings = [Setting(Recipe(), "embedded", kernel, c, cost_factor=2) for c in costs]
     return Job("points", tuple(Fit(setting, split) for setting in settings for split in splits))
 
 
@@ -75,7 +76,7 @@ def test_rows_are_given_up_when_the_memory_is_needed(points):
     assert not bench.holds(first)
 
 
-@pytest.mark.parametrize("solver", ["libsvm", "svmlight", "liblinear", "crfsuite"])
+@pytest.mark.parametrize("solver", SOLVERS)
 def test_a_fold_with_one_class_predicts_that_class(points, solver):
     data = Dataset(points.examples[:30], np.array([NEGATIVE] * 20 + [0] * 10), *[np.arange(30)] * 2)
     job = Job("data", (Fit(Setting(Recipe(), solver), Split(tuple(range(20)), (25, 26))),))

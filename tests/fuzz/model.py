@@ -10,10 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from svmtk_bridge import Example, InputError
-from svmtk_bridge.models.formats import tk
-from svmtk_bridge.models.machines import Machines
 from svmtk_bridge.models.model import Model
-from svmtk_bridge.solvers import svmlight
 
 SEEDS = sorted((Path(__file__).parent / "seeds").glob("*.model"))
 EXAMPLES = [
@@ -29,8 +26,8 @@ def sealed(data: bytes) -> bytes:
     return body + (f"sha256 {hashlib.sha256(lines).hexdigest()}".encode() if mark else b"") + rest
 
 
-def _values(machines: Machines, examples: list[Example]) -> np.ndarray:
-    values = machines.decision_function(examples)
+def _values(model: Model, examples: list[Example]) -> np.ndarray:
+    values = model.decision_function(examples)
     assert np.isfinite(values).all()
     return values
 
@@ -39,7 +36,7 @@ def _check_model(path: Path) -> None:
     model = Model.load(path, threads=1)
     values = _values(model, EXAMPLES)
     assert len(model.predict(EXAMPLES)) == len(EXAMPLES)
-    if model.training.get("solver") == "svm_learn" and svmlight.read_model(path).built_in:
+    if model.built_in:
         return
     model.save(path)
     try:
@@ -50,21 +47,13 @@ def _check_model(path: Path) -> None:
     assert np.array_equal(_values(again, EXAMPLES), values)
 
 
-def _check_tk_model(path: Path) -> None:
-    model = tk.read_model(path)
-    found = model.expansion
-    kernel = model.flags.kernel(threads=1)
-    machines = Machines(kernel, found.support, found.coefficients[:, None], np.array([found.bias]))
-    _values(machines, [model.flags.as_seen(example) for example in EXAMPLES])
-
-
 def check(data: bytes) -> bool:
     """Whether the model is accepted. Uses files in the current folder, and only there."""
     Path("spec").write_text("sst:l=0.5 + rbf\n", encoding="utf-8")
     path = Path("model")
     path.write_bytes(sealed(data.replace(b"/", b"_")))
     try:
-        (_check_tk_model if b"TK" in data[:40] else _check_model)(path)
+        _check_model(path)
     except InputError as error:
         assert str(error)
         return False

@@ -8,7 +8,7 @@ import pytest
 
 from svmtk_bridge.examples import Example, write_examples
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.solvers.svmlight import read_model
+from svmtk_bridge.models.formats import read_model
 from tests.svmlight.host import host_decisions, program, run_host, run_program, sentences
 
 LONG_SPEC = "0.5*sst:l=0.45+0.25*ptk:l=0.35,m=0.55+0.125*poly:d=2,s=0.5"
@@ -22,14 +22,14 @@ def learn(folder, examples, *flags, environment=None):
 
 
 def decide(spec, model, examples):
-    return Kernel(spec).gram(examples, model.support) @ model.coefficients - model.bias
+    return Kernel(spec).gram(examples, model.support) @ model.coefficients[:, 0] - model.biases[0]
 
 
 def assert_optimal(spec, model, examples, c):
     """The margin conditions hold only if the host saw the values of Kernel.gram."""
     margins = decide(spec, model, examples) * [example.target for example in examples]
-    support_margins = decide(spec, model, model.support) * np.sign(model.coefficients)
-    free = np.abs(model.coefficients) < c - 1e-9
+    support_margins = decide(spec, model, model.support) * np.sign(model.coefficients[:, 0])
+    free = np.abs(model.coefficients[:, 0]) < c - 1e-9
     assert free.any()
     np.testing.assert_allclose(support_margins[free], 1, atol=0.01)
     assert support_margins.max() < 1.01
@@ -114,7 +114,7 @@ def test_the_hosts_parameters_are_the_defaults_of_their_keys(tmp_path):
     flags = ["-u", "poly:s=0.5+rbf", "-d", 2, "-g", 0.25, "-s", 7, "-r", 1.5, "-c", 3]
     model = learn(tmp_path, examples, *flags)
     assert_optimal("poly:d=2,s=0.5,r=1.5+rbf:g=0.25", model, examples, 3)
-    assert_agrees(tmp_path, model.spec, model, sentences(20, seed=1))
+    assert_agrees(tmp_path, model.kernel.spec, model, sentences(20, seed=1))
 
 
 def test_a_long_specification_in_a_file(tmp_path):

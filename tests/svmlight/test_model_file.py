@@ -7,7 +7,10 @@ import pytest
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, read_examples, write_examples
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.solvers.svmlight import HostModel, read_model, write_model
+from svmtk_bridge.models import Model
+from svmtk_bridge.models.formats import read_model
+from svmtk_bridge.models.formats.layout import SIGNS, first_vector_only
+from svmtk_bridge.models.formats.svmlight import write as write_model
 from tests.svmlight.host import host_decisions, run_host, sentences
 
 LONG_SPEC = "0.5*sst:l=0.45 + 0.25*ptk:l=0.35,m=0.55 + 0.125*poly:d=2,s=0.5"
@@ -19,12 +22,13 @@ def sample(formats):
 
 
 def decide(model, examples):
-    gram = Kernel(model.spec).gram([model.as_seen(e) for e in examples], model.support)
-    return gram @ model.coefficients - model.bias
+    seen = list(map(first_vector_only, examples)) if model.built_in else examples
+    return (model.kernel.gram(seen, model.support) @ model.coefficients - model.biases)[:, 0]
 
 
 def some_model(spec):
-    return HostModel(spec, sentences(6), np.array([0.5, -1 / 3, 0, 2, -1e-9, 1]), 0.1)
+    coefficients = np.array([[0.5, -1 / 3, 0, 2, -1e-9, 1]]).T
+    return Model(Kernel(spec), sentences(6), coefficients, np.array([0.1]), SIGNS)
 
 
 def test_the_sample(sample):
@@ -91,13 +95,14 @@ def test_the_hosts_parameters_fill_only_open_keys(tmp_path):
         "1 # kernel parameter -s", "5 #"
     )
     (tmp_path / "model").write_text(text.replace("1 # kernel parameter -g", "0.5 # g"))
-    assert read_model(tmp_path / "model").spec == "poly@0:s=1e+1,d=2*(rbf:g=0.5+poly:d=4,s=5)+ptk"
+    expected = Kernel("poly@0:s=1e+1,d=2*(rbf:g=0.5+poly:d=4,s=5)+ptk")
+    assert read_model(tmp_path / "model").kernel.canonical == expected.canonical
 
 
 def test_a_model_without_support_vectors(tmp_path):
-    write_model(tmp_path / "model", replace(some_model("ptk"), coefficients=np.zeros(6)))
+    write_model(tmp_path / "model", replace(some_model("ptk"), coefficients=np.zeros((6, 1))))
     model = read_model(tmp_path / "model")
-    assert (model.support, model.bias) == ([], 0.1)
+    assert (model.support, model.biases.tolist()) == ([], [0.1])
 
 
 def test_a_model_as_windows_saves_it(sample, tmp_path):
@@ -109,7 +114,8 @@ def test_a_model_as_windows_saves_it(sample, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("V6.02", "V5.01-TK-1.5", ":1: .*svmtk-classify"),
+        ("V6.02", "V5.00", ":1: .*not SVM-light 6"),
+        ("V6.02", "V5.01-TK-1.5", ":12: .*damaged"),
         ("SVM-light Version", "+1", ":1: expected a model"),
         ("4 # kernel type", "5 # kernel type", ":2: .*0 to 4"),
         ("sst:l=1,n=0", "empty", ":7: .*empty"),

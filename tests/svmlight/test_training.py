@@ -25,7 +25,8 @@ def learn(examples, spec="ptk+linear", **settings):
 
 
 def assert_same(solution, machine, gram):
-    found = gram @ solution.coefficients - solution.bias
+    coefficients, bias = solution
+    found = gram @ coefficients - bias
     decide = machine.predict if isinstance(machine, SVR) else machine.decision_function
     np.testing.assert_allclose(found, decide(gram), atol=0.01)
 
@@ -60,13 +61,13 @@ def test_a_long_specification_in_a_long_scratch_path(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     examples = sentences(40)
     long = learn(examples, " + ".join(["0.125*ptk"] * 8))
-    np.testing.assert_allclose(long.bias, learn(examples, "ptk").bias, atol=0.01)
+    np.testing.assert_allclose(long[1], learn(examples, "ptk")[1], atol=0.01)
     assert not list(folder.iterdir())
 
 
 def test_a_budget_of_almost_nothing_still_trains():
     examples = sentences(300)
-    assert learn(examples, memory_gb=1e-6).bias == pytest.approx(learn(examples).bias, abs=0.01)
+    assert learn(examples, memory_gb=1e-6)[1] == pytest.approx(learn(examples)[1], abs=0.01)
 
 
 def test_progress_is_reported(monkeypatch):

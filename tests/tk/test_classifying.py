@@ -89,7 +89,13 @@ BOTH = setting("-C", "T", "+"), setting("-N", 0, 3)
 @pytest.mark.parametrize(
     ("version", "changes", "message"),
     [
-        ("1.5", [("V5.01-TK-1.5", "V6.02")], "svmtk-bridge predict"),
+        ("1.5", [("V5.01-TK-1.5", "V6.02")], "edited:2: expected a kernel type"),
+        (
+            "1.5",
+            [("TK-1.5", "TK-2"), ("parameter -T", "parameter -Z")],
+            "edited:9: the model is of",
+        ),
+        ("1.2", [("TK-1.2", "TK-1.3"), setting("-F", 1, 3)], "its header is not that of"),
         ("1.5", [("TK-1.5", "TK-1.2")], "edited:2"),
         ("1.5", [("5 # kernel type", "14 # kernel type")], "-t 14 is not supported"),
         ("1.5", [setting("-U", 0, 1)], "edited:17: the model was trained with -U 1"),
@@ -126,3 +132,31 @@ def test_swapped_arguments_are_named(sample, classify):
 def test_a_model_of_train_is_sent_to_predict(classify, formats):
     result = classify("", formats / "model/v1.dat", formats / "model/v1.model", status=1)
     assert "svmtk-bridge predict" in result.stderr
+
+
+def test_a_model_of_stock_svm_light_is_left_to_predict(formats, sample, classify):
+    model = formats / "svm-light-model" / "sst.model"
+    assert "svmtk-bridge predict" in classify("test", model, status=1).stderr
+
+
+@pytest.mark.parametrize("version", ["1.2", "1.5"])
+def test_another_version_whose_header_fits_loads_with_a_note(sample, classify, version):
+    model = edited(sample / f"sst-{version}.model", (f"TK-{version}", "TK-1.4.3_x"))
+    notes = classify("", sample / "examples.dat", model, "out").stderr
+    assert f"V5.01-TK-1.4.3_x, and is read as one of {version}" in notes
+    np.testing.assert_allclose(np.loadtxt("out"), [1, -1, 2 / 3], atol=1e-6)
+
+
+@pytest.mark.parametrize("trees", [2, 3, 4])
+def test_a_note_says_when_rer_would_give_other_values(learn, classify, trees):
+    forests = [" ".join(f"|BT| (S (a w{(i * j) % 3}))" for j in range(trees)) for i in range(3)]
+    Path("pairs").write_text(
+        "".join(f"{t} {f} |ET|\n" for t, f in zip((1, -1, 1), forests, strict=True))
+    )
+    learn("-t 5 -W R -c 1 pairs")
+    notes, with_rer = (
+        classify(f"{flag} pairs svm_model out{flag}").stderr for flag in ("", "--rer")
+    )
+    differs = Path("out").read_text() != Path("out--rer").read_text()
+    assert ("add --rer" in notes) == differs == (trees == 4)
+    assert not with_rer

@@ -5,15 +5,14 @@ from itertools import islice
 from pathlib import Path
 
 from svmtk_bridge.applications.check.example_files import check_examples
-from svmtk_bridge.applications.check.models import check_model, check_tk_model
+from svmtk_bridge.applications.check.models import check_model
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.applications.check.treebanks import check_conllu
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.models.formats import native as model_file
-from svmtk_bridge.models.formats.layout import VERSION_PREFIX
+from svmtk_bridge.models.formats import format_of, native
 
 _EXAMPLE = re.compile(
     r"[^<{\[].*\|(BT|ET|STD)\||\S+(\s+\w+:[-+.,\deE]+)+\s*($|[#|])|[-+][\d.]+\s|[-+\d.]+\s*($|#)"
@@ -35,10 +34,10 @@ def check(path: StrPath, kernel: str | None = None, encoding: str = "utf-8") -> 
             raise InputError(f"{path}: there is no such file")
         if not Path(path).is_file():
             raise InputError(f"{path}: is not a regular file; check needs one, to read it twice")
-        start = [] if model_file.is_model(path) else _first_lines(path, encoding)
-        if not start or start[0].startswith((model_file.MAGIC, VERSION_PREFIX)):
-            is_tk = bool(start) and "-TK-" in start[0]
-            (check_tk_model if is_tk else check_model)(path, encoding, report)
+        start = [native.MAGIC] if native.is_model(path) else _first_lines(path, encoding)
+        if model_format := format_of(start[0]):
+            report.kind = model_format.title
+            check_model(path, encoding, report)
         elif _is_conllu(path, start):
             check_conllu(path, encoding, report)
         elif any(map(_EXAMPLE.match, start)):

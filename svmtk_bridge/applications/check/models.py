@@ -9,26 +9,18 @@ from svmtk_bridge.examples import Example
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models import Model
-from svmtk_bridge.models.formats.tk import read_model as read_tk_model
 
 
 def check_model(path: StrPath, encoding: str, report: CheckReport) -> None:
-    report.kind = "a model"
     model = Model.load(path, threads=1, encoding=encoding)
     _check_support(model.support, model.kernel, report)
     report.facts["Training"] = ", ".join(f"{key} {value}" for key, value in model.training.items())
+    if version := model.training.get("version"):
+        report.facts["Version"] = version
     report.classes.update(dict.fromkeys(model.classes.positive, 0))
     for example in model.support:
         with report.catching():
             report.classes[model.classes.gold(example)] += 1
-
-
-def check_tk_model(path: StrPath, encoding: str, report: CheckReport) -> None:
-    report.kind = "a model of SVM-light-TK"
-    model = read_tk_model(path, encoding)
-    report.facts["Version"] = model.flags.version
-    _check_support(model.expansion.support, model.flags.kernel(1), report)
-    report.classes.update(f"{example.target:g}" for example in model.expansion.support)
 
 
 def _check_support(support: Sequence[Example], kernel: Kernel, report: CheckReport) -> None:

@@ -7,14 +7,14 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from svmtk_bridge.arrays import Indices
 from svmtk_bridge.examples import Example
-from svmtk_bridge.solvers.problem import Indices
+from svmtk_bridge.models.classes import NEGATIVE
 
-NEGATIVE = -1
+__all__ = ["NEGATIVE", "Dataset", "unpack"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +46,6 @@ class Dataset:
         """For the journey to a worker. It is never stored."""
         texts = [(example.trees, example.vectors) for example in self.examples]
         return zlib.compress(pickle.dumps((texts, self.labels, self.documents, self.sentences)), 1)
-
-    @cached_property
-    def matrix(self) -> Any:
-        """The flat features as sparse rows, with a column for each index that occurs."""
-        from scipy.sparse import csr_matrix
-
-        vectors = [example.vectors[0] for example in self.examples]
-        starts = np.cumsum([0, *(vector.count(":") for vector in vectors)])
-        numbers = np.fromstring(" ".join(vectors).replace(":", " "), sep=" ")
-        _, columns = np.unique(numbers[::2], return_inverse=True)
-        return csr_matrix((numbers[1::2].copy(), columns, starts))
 
 
 def unpack(packed: bytes) -> Dataset:

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from svmtk_bridge import __version__
 from svmtk_bridge.applications.experiment.plans import Setting
+from svmtk_bridge.arrays import Indices
 from svmtk_bridge.evaluation.folds import Split
-from svmtk_bridge.solvers.problem import Indices
+from svmtk_bridge.solvers.table import SOLVERS
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One model, with a machine for each class, and its predictions."""
+    """One model, with an SVM for each class, and its predictions."""
 
     setting: Setting
     split: Split
@@ -56,7 +57,9 @@ class Job:
     @property
     def rows(self) -> tuple[str, str] | None:
         """Jobs that agree in this use the same kernel rows."""
-        return (self.data, self.fits[0].setting.kernel) if self.solver == "libsvm" else None
+        return (
+            (self.data, self.fits[0].setting.kernel) if SOLVERS[self.solver].shares_rows else None
+        )
 
     def key(self) -> str:
         """A checksum of everything that decides the result."""
@@ -77,7 +80,7 @@ class Done:
 @cache
 def software(solver: str) -> str:
     """The versions that a solver's results depend on."""
-    library = "python-crfsuite" if solver == "crfsuite" else "scikit-learn"
+    library = SOLVERS[solver].library
     return f"svmtk-bridge {__version__} with {library} {version(library)}"
 
 
@@ -85,12 +88,10 @@ def grouped(fits: Iterable[Fit]) -> list[tuple[Fit, ...]]:
     """Put together the fits that gain from it, with low costs first, and leave the rest apart."""
     groups: dict[Hashable, list[Fit]] = {}
     for fit in sorted(dict.fromkeys(fits), key=lambda f: (f.setting.c, f.setting.cost_factor)):
-        setting = fit.setting
-        shared = {
-            "libsvm": setting.kernel,
-            "liblinear": (setting.kernel, fit.split),
-            "crfsuite": (setting.c1, setting.c2, setting.iterations, fit.split),
-        }
-        key = setting.recipe, setting.solver, shared.get(setting.solver, fit)
+        setting, solver = fit.setting, SOLVERS[fit.setting.solver]
+        options = tuple(getattr(setting, key) for key in solver.options)
+        # Rows serve all fits, and a baseline's features those of a split. Others gain nothing.
+        apart = None if solver.shares_rows else fit if solver.makes_model else fit.split
+        key = setting.recipe, setting.solver, setting.kernel, options, apart
         groups.setdefault(key, []).append(fit)
     return [tuple(group) for group in groups.values()]

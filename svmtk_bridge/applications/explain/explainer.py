@@ -13,8 +13,8 @@ from svmtk_bridge.applications.explain.parts import Explanation, Feature, NodeSh
 from svmtk_bridge.conversion import Anatomy
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, unescape
-from svmtk_bridge.kernels import Columns, Item, Shares
-from svmtk_bridge.models import Model, Prediction
+from svmtk_bridge.kernels import Item, Shares
+from svmtk_bridge.models import Estimator, Model, Prediction, as_model
 from svmtk_bridge.solvers.problem import Floats
 
 
@@ -26,11 +26,16 @@ class Explainer:
     """
 
     def __init__(
-        self, model: Model, notes: Notes | None = None, *, top: int = 10, min_nodes: int = 2
+        self,
+        model: Model | Estimator,
+        notes: Notes | None = None,
+        *,
+        top: int = 10,
+        min_nodes: int = 2,
     ) -> None:
         if top < 1:
             raise InputError(f"top must be 1 or more, but is {top}")
-        self.model, self._notes = model, notes
+        self.model, self._notes = as_model(model), notes
         self._top, self._min_nodes = top, min_nodes
 
     def explain(self, item: Item, class_name: str | None = None) -> Explanation:
@@ -44,7 +49,7 @@ class Explainer:
         column = self._column(class_name, prediction)
         weights = model.coefficients[:, column]
         # In double precision, which `predict` does not need, so that the parts add up exactly.
-        row = self._columns.rows(model.kernel.prepare([example]))[0]
+        row = model.columns.rows(model.kernel.prepare([example]))[0]
         values = np.einsum("i,ik->k", row, model.coefficients) - model.biases
         shares = model.kernel.shares(example, model.prepared, weights)
         anatomy = anatomy_of(example, self._notes)
@@ -86,10 +91,6 @@ class Explainer:
                 f"choose from {', '.join(classes.positive)}"
             )
         return classes.positive.index(class_name)
-
-    @cached_property
-    def _columns(self) -> Columns:
-        return self.model.prepared.columns()
 
     @cached_property
     def _finders(self) -> dict[int, FragmentFinder]:

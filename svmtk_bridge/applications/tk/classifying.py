@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from svmtk_bridge.applications.tk.summary import Outcomes, accuracy_lines
+from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, stream_examples
 from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.models.formats.tk import read_model
-from svmtk_bridge.models.machines import Machines
+from svmtk_bridge.models import Model
+from svmtk_bridge.models.formats import tk
 
 
 def classify(
@@ -28,18 +29,18 @@ def classify(
     encoding: str = "utf-8",
 ) -> None:
     """Write a line for each example, and `say` what SVM-light-TK prints."""
-    model = read_model(model_file, encoding, rer=rer)
-    found = model.expansion
-    say(f"Reading model...OK. ({len(found.support)} support vectors read)\n")
+    model = Model.load(model_file, threads=threads, encoding=encoding, rer=rer)
+    if model.training.get("solver") != tk.PROGRAM:
+        raise InputError(f"{model_file}: not a model of {tk.PROGRAM}; svmtk-bridge predict runs it")
+    say(f"Reading model...OK. ({len(model.support)} support vectors read)\n")
     started = time.process_time()
-    kernel = model.flags.kernel(threads)
-    machine = Machines(kernel, found.support, found.coefficients[:, None], np.array([found.bias]))
+    kernel = model.kernel
     outcomes = Outcomes()
     all_labelled = True
     anything_read = False
     with write_text(prediction_file) as stream:
-        examples = map(model.flags.as_seen, stream_examples(example_file, Notes(), encoding))
-        for chunk, values in machine.chunks(examples):
+        examples = stream_examples(example_file, Notes(), encoding)
+        for chunk, values in model.unchecked_chunks(examples):
             targets = np.array([example.target for example in chunk])
             outcomes.add(targets, values[:, 0])
             all_labelled = all_labelled and bool((np.abs(targets) == 1).all())

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmtk_bridge.solvers.problem import Floats, Problem, Solution
+from svmtk_bridge.arrays import Floats
+from svmtk_bridge.solvers.problem import Problem, Solution
 
 
 @dataclass(frozen=True)

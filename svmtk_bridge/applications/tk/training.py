@@ -6,21 +6,25 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from svmtk_bridge.applications.tk.summary import Lengths, training_lines
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError, ToolError
 from svmtk_bridge.examples import Example, read_examples
 from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel, Prepared
-from svmtk_bridge.models.formats.layout import Expansion, highest_index
-from svmtk_bridge.models.formats.tk import TkModel, model_lines
+from svmtk_bridge.models import Model
+from svmtk_bridge.models.formats.layout import SIGNS, highest_index
+from svmtk_bridge.models.formats.tk import model_lines
 from svmtk_bridge.models.formats.tk_flags import KernelFlags
-from svmtk_bridge.solvers import embedded, svmlight
-from svmtk_bridge.solvers.memory import bytes_of, left_for_host
-from svmtk_bridge.solvers.problem import Floats, Problem
-from svmtk_bridge.solvers.svmlight import HostSolution
+from svmtk_bridge.solvers import svmlight
+from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, left_for_host
+from svmtk_bridge.solvers.problem import Problem
+from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
+from svmtk_bridge.solvers.training_set import TrainingSet
 
 Printer = Callable[[str], None]
 """Takes text with its own line ends."""
@@ -45,7 +49,7 @@ class LearningFlags:
     transduced: Path = Path("trans_predictions")  # -l
     alphas: Path | None = None  # -a
     threads: int | None = None
-    memory_gb: float = embedded.DEFAULT_MEMORY_GB
+    memory_gb: float = DEFAULT_MEMORY_GB
 
     @property
     def tube(self) -> float | None:
@@ -70,23 +74,21 @@ def learn(
     host_need = "transduction (target 0)" if transductive else _flag_for_host(flags)
     if host_need:
         _require_host(host_need)
-    prepared = kernel.prepare(examples)
-    lengths = _lengths(prepared, kernel_flags, kernel, example_file)
+    data = TrainingSet(kernel, examples, flags.memory_gb, tolerance=flags.tolerance)
+    lengths = _lengths(data.prepared, kernel_flags, kernel, example_file)
 
     with ExitStack() as outputs:  # Opened first, so that a bad path costs no training.
         model_stream = outputs.enter_context(write_text(model_file))
         alpha_stream = outputs.enter_context(write_text(flags.alphas)) if flags.alphas else None
         label_stream = outputs.enter_context(write_text(flags.transduced)) if transductive else None
         if host_need:
-            solution = _on_host(examples, prepared, kernel_flags, lengths, flags, say)
+            coefficients, bias = _on_host(data, kernel_flags, lengths, flags, say, label_stream)
         else:
-            solution = _on_embedded_solver(examples, targets, prepared, lengths, flags, say)
-        model = TkModel(kernel_flags, Expansion(examples, solution.coefficients, solution.bias))
-        model_stream.writelines(f"{line}\n" for line in model_lines(model))
+            coefficients, bias = _on_embedded_solver(data, targets, lengths, flags, say)
+        model = Model(kernel, examples, coefficients[:, None], np.array([bias]), SIGNS)
+        model_stream.writelines(f"{line}\n" for line in model_lines(model, kernel_flags))
         if alpha_stream:
-            alpha_stream.writelines(_alpha_lines(solution.coefficients, flags.task))
-        if label_stream:
-            label_stream.write(solution.transduced)
+            alpha_stream.writelines(_alpha_lines(coefficients, flags.task))
     if not host_need:
         say("Writing model file...done\n")
 
@@ -137,7 +139,7 @@ def _flag_for_host(flags: LearningFlags) -> str:
 
 def _require_host(need: str) -> None:
     try:
-        svmlight.find_program("svm_learn")
+        SOLVERS["svmlight"].require()
     except ToolError as error:
         raise ToolError(f"{need}: {error}") from error
 
@@ -167,44 +169,35 @@ def _regularization(flags: LearningFlags, lengths: Lengths, say: Printer) -> flo
 
 
 def _on_embedded_solver(
-    examples: Sequence[Example],
-    targets: Floats,
-    prepared: Prepared,
-    lengths: Lengths,
-    flags: LearningFlags,
-    say: Printer,
-) -> HostSolution:
+    data: TrainingSet, targets: Floats, lengths: Lengths, flags: LearningFlags, say: Printer
+) -> tuple[Floats, float]:
+    examples = data.examples
     features = highest_index(vector for example in examples for vector in example.vectors)
     say("Scanning examples...done\n")
     say(f"Reading examples into memory...OK. ({len(examples)} examples read)\n\n")
     say(f"Number of examples: {len(examples)}, linear space size: {features}\n\n")
     started = time.process_time()
-    costs = np.array([1.0 if example.cost is None else example.cost for example in examples])
-    bounds = _regularization(flags, lengths, say) * costs
-    bounds *= np.where(targets > 0, flags.cost_factor, 1)
-    problem = Problem(targets, bounds, epsilon=flags.tube)
-    store = embedded.RowStore(prepared, flags.memory_gb, other_bytes=bytes_of(examples))
-    (solution,) = embedded.solve_all(
-        store, [problem], tolerance=flags.tolerance, threads=flags.threads
-    )
+    costs = data.bounds(targets, _regularization(flags, lengths, say), flags.cost_factor)
+    problem = Problem(targets, costs, epsilon=flags.tube)
+    (solution,) = SOLVERS[DEFAULT_SOLVER].solve(data, [problem])
     say("Optimizing...done.\n")
     seconds = time.process_time() - started
     for line in training_lines(
         problem, solution, lengths, rho=flags.rho, tolerance=flags.tolerance, seconds=seconds
     ):
         say(f"{line}\n")
-    say(f"Number of kernel evaluations: {store.values_computed}\n")
-    return HostSolution(solution.coefficients, solution.bias)
+    say(f"Number of kernel evaluations: {data.values_computed}\n")
+    return solution.coefficients, solution.bias
 
 
 def _on_host(
-    examples: Sequence[Example],
-    prepared: Prepared,
+    data: TrainingSet,
     kernel: KernelFlags,
     lengths: Lengths,
     flags: LearningFlags,
     say: Printer,
-) -> HostSolution:
+    transduced: TextIO | None,
+) -> tuple[Floats, float]:
     options = {
         "-z": flags.task,
         "-b": flags.biased,
@@ -221,16 +214,17 @@ def _on_host(
         stock = {"-d": kernel.degree, "-g": kernel.gamma, "-s": kernel.scale, "-r": kernel.offset}
         options |= {"-t": kernel.kind, **stock}
     return svmlight.learn(
-        examples,
-        kernel.kernel().spec,
+        data.examples,
+        data.kernel.spec,
         # The default C of ranking comes from differences of examples, which the host forms.
         c=flags.c if flags.task == "p" else _regularization(flags, lengths, say),
         cost_factor=flags.cost_factor,
         epsilon=flags.tube,
         threads=flags.threads,
-        memory_gb=left_for_host(flags.memory_gb, examples, prepared),
+        memory_gb=left_for_host(data.memory, data.examples, data.prepared),
         options=[*(str(part) for pair in options.items() for part in pair), *flags.host_options],
         listener=say,
+        transduced=transduced,
     )
 
 

@@ -5,60 +5,61 @@ line for each support vector, with alpha * y as its target.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from svmtk_bridge.errors import InputError, read_each
-from svmtk_bridge.examples import Example
+from svmtk_bridge.errors import InputError, parameter, read_each
+from svmtk_bridge.examples import Example, parse_line
 from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.classes import Classes
+from svmtk_bridge.models.contents import Contents
 
+SIGNS = Classes(("1",), "-1", named=False)
 VERSION_PREFIX = "SVM-light Version "
 STOCK_KERNELS = ("linear", "poly", "rbf", "sigmoid")
 """In the order of `-t`."""
 STOCK_KEYS = {"linear": "", "poly": "dsr", "rbf": "g", "sigmoid": "sr"}
 
 
-@dataclass(frozen=True)
-class Expansion:
-    """f(x) = sum of coefficients[i] * K(support[i], x) - bias."""
-
-    support: list[Example]
-    coefficients: NDArray[np.float64]
-    bias: float
-
-
 class ModelReader:
-    """Takes a model file's lines in order. Blank lines are passed over."""
+    """Takes a model file's lines in order, after the `first`. Blank lines are passed over."""
 
-    def __init__(self, path: StrPath, encoding: str) -> None:
-        self.path = path
-        self.place = str(path)
+    def __init__(
+        self, path: StrPath, encoding: str | None, threads: int | None = None, rer: bool = False
+    ) -> None:
+        self.path, self.threads, self.rer = path, threads, rer
+        self.place = f"{path}:1"
         self.comment = ""
         self._has_line_end = True
-        lines = read_lines(path, encoding, keep_line_ends=True)
-        self._lines = (entry for entry in lines if entry[1].strip())
+        self._file = read_lines(path, encoding, keep_line_ends=True)
+        self.lines = self._filled_lines()
+        """The remaining lines. Each sets `place`."""
+        self.first = next(self.lines, "")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        del self.lines, self._file  # Closes the file, though a traceback may keep the reader.
+
+    def _filled_lines(self) -> Iterator[str]:
+        for number, line in self._file:
+            if stripped := line.strip():
+                self.place, self._has_line_end = f"{self.path}:{number}", line.endswith("\n")
+                yield stripped
 
     def _next(self, what: str) -> str:
-        number, line = next(self._lines, (0, ""))
-        if not number:
+        if (line := next(self.lines, None)) is None:
             raise InputError(f"{self.place}: the model is cut short; {what} should follow")
-        self.place = f"{self.path}:{number}"
-        self._has_line_end = line.endswith("\n")
-        return line.strip()
+        return line
 
-    def version(self) -> str:
-        line = self._next(f"the line '{VERSION_PREFIX}…'")
-        if line.startswith("svmtk-bridge model"):
-            raise InputError(f"{self.place}: a model of train; apply it with svmtk-bridge predict")
-        if not line.startswith(VERSION_PREFIX):
-            raise InputError(
-                f"{self.place}: expected a model, which begins '{VERSION_PREFIX}…', and found "
-                f"{line[:40]!r}; the example file comes first and the model second"
-            )
-        return line.removeprefix(VERSION_PREFIX)
+    def refuse_rer(self, what: str) -> None:
+        if self.rer:
+            raise InputError(f"{self.place}: this is {what}; leave out {parameter('rer', True)}")
 
     def text(self, what: str) -> str:
         value, mark, self.comment = self._next(what).partition("#")
@@ -87,7 +88,14 @@ class ModelReader:
             f"{self.place}: expected {expected}, and found {found[:40]!r}; the model is damaged"
         )
 
-    def expansion(self, parse: Callable[[str, str], Example]) -> Expansion:
+    def contents(
+        self,
+        kernel: Kernel,
+        training: dict[str, str],
+        *,
+        built_in: bool,
+        parse: Callable[[str, str], Example] = parse_line,
+    ) -> Contents:
         """The rest of the file, from the highest feature index on."""
         self.integer("the highest feature index")
         self.integer("the number of training documents")
@@ -99,25 +107,29 @@ class ModelReader:
                 f"{self.place}: the last line has no line end, so the model may be cut short; "
                 f"copy it again, or add the line end if the model is whole"
             )
-        return Expansion(
-            [replace(line, target=math.copysign(1, line.target)) for line in lines],
-            np.array([line.target for line in lines], dtype=np.float64),
-            bias,
+        support = [replace(line, target=math.copysign(1, line.target)) for line in lines]
+        return Contents(
+            kernel,
+            list(map(first_vector_only, support)) if built_in else support,
+            np.array([line.target for line in lines], dtype=np.float64).reshape(-1, 1),
+            np.array([bias]),
+            SIGNS,
+            training=training,
+            built_in=built_in,
         )
 
     def _support_lines(self, count: int) -> Iterator[str]:
         for number in range(1, count + 1):
             yield self._next(f"support vector {number:,} of {count:,}")
-        for number, line in self._lines:
-            self.place = f"{self.path}:{number}"
+        for line in self.lines:
             raise self.damaged(f"the end of the file after {count:,} support vectors", line)
 
 
-def weighted(support: Sequence[Example], coefficients: Iterable[float]) -> list[Example]:
-    """The examples whose coefficient is not 0, with it as their target."""
+def weighted(model: Contents, column: int) -> list[Example]:
+    """The examples whose coefficient in one SVM is not 0, with it as their target."""
     return [
         replace(example, target=float(coefficient), qid=None, cost=None)
-        for example, coefficient in zip(support, coefficients, strict=True)
+        for example, coefficient in zip(model.support, model.coefficients[:, column], strict=True)
         if coefficient
     ]
 

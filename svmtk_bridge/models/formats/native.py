@@ -4,8 +4,7 @@ import hashlib
 import json
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,46 +12,47 @@ import numpy as np
 
 from svmtk_bridge.errors import InputError, ManyProblems, problems_of, read_each
 from svmtk_bridge.examples import Example, Notes, StoredSentence
-from svmtk_bridge.files import StrPath, read_lines, write_text
+from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.classes import Classes
-from svmtk_bridge.models.model import Model
+from svmtk_bridge.models.contents import Contents
+from svmtk_bridge.models.formats.layout import ModelReader
 
 MAGIC = "svmtk-bridge model "
 FORMAT_VERSION = 1
-_SVMLIGHT_MAGIC = "SVM-light Version"
 _CHECKSUM = "sha256 "
 
 
-def write_model(path: StrPath, model: Model) -> None:
+def write(path: StrPath, model: Contents) -> None:
+    refuse_built_in(model)
     lines = [f"{MAGIC}{FORMAT_VERSION}"]
     lines += (json.dumps(each, ensure_ascii=False, allow_nan=False) for each in _records(model))
     with write_text(path) as stream:
         stream.writelines(f"{line}\n" for line in [*lines, _checksum_line(lines)])
 
 
-def read_model(path: StrPath, *, threads: int | None = None, encoding: str = "utf-8") -> Model:
-    """Read a model of ours or of `svm_learn`. Nothing in the file is ever run."""
-    ours = Path(path).is_file() and is_model(path)
-    with closing(_filled_lines(path, None if ours else encoding)) as numbered:
-        number, first = next(numbered, (1, ""))
-        if first.startswith(_SVMLIGHT_MAGIC):
-            from svmtk_bridge.models.formats.exchange import import_model
+def refuse_built_in(model: Contents) -> None:
+    if model.built_in:
+        raise InputError("this is svm_learn's model of a built-in kernel; use its file as it is")
 
-            if not Path(path).is_file():
-                raise InputError(f"{path}: svm_learn's models are read from a file, not a pipe")
-            return import_model(path, threads=threads, encoding=encoding)
-        _check_first_line(first, f"{path}:{number}")
-        body = list(numbered)
-    records = [(f"{path}:{n}", line) for n, line in body if not line.startswith(_CHECKSUM)]
-    number, last = body[-1] if body else (number, first)
+
+def read(reader: ModelReader) -> Contents:
+    first, threads = reader.first, reader.threads
+    if first != f"{MAGIC}{FORMAT_VERSION}":
+        raise InputError(
+            f"{reader.place}: the model has format version {first.removeprefix(MAGIC)[:30]} and "
+            f"this svmtk-bridge reads version {FORMAT_VERSION}; upgrade svmtk-bridge"
+        )
+    body = [(reader.place, line) for line in reader.lines]
+    records = [record for record in body if not record[1].startswith(_CHECKSUM)]
+    last = body[-1][1] if body else first
     if not records or not last.startswith(_CHECKSUM):
         damage = "does not end with its checksum, so it was cut short or added to"
     elif last != _checksum_line([first, *(line for _, line in body[:-1])]):
         damage = "does not match its checksum, so it was damaged or edited"
     else:
         return _assemble(records, threads)
-    problems = [f"{path}:{number}: the model {damage}; copy or train it again"]
+    problems = [f"{reader.place}: the model {damage}; copy or train it again"]
     try:
         if records:
             _assemble(records, threads)
@@ -62,28 +62,11 @@ def read_model(path: StrPath, *, threads: int | None = None, encoding: str = "ut
 
 
 def is_model(path: StrPath) -> bool:
-    """Whether a file begins as our models do."""
+    """Whether there is a file that begins as our models do, which are always UTF-8."""
+    if not Path(path).is_file():
+        return False
     with Path(path).open("rb") as stream:
         return stream.read(100).removeprefix(BOM_UTF8).lstrip().startswith(MAGIC.encode())
-
-
-def _filled_lines(path: StrPath, encoding: str | None) -> Generator[tuple[int, str], None, None]:
-    for number, line in read_lines(path, encoding):
-        if line := line.strip():
-            yield number, line
-
-
-def _check_first_line(line: str, place: str) -> None:
-    if not line.startswith(MAGIC):
-        raise InputError(
-            f"{place}: this is not a model of svmtk-bridge or svm_learn (it begins {line[:30]!r}); "
-            f"check the order of the arguments"
-        )
-    if line != f"{MAGIC}{FORMAT_VERSION}":
-        raise InputError(
-            f"{place}: the model has format version {line.removeprefix(MAGIC)[:30]} and this "
-            f"svmtk-bridge reads version {FORMAT_VERSION}; upgrade svmtk-bridge"
-        )
 
 
 def _checksum_line(lines: Iterable[str]) -> str:
@@ -93,7 +76,7 @@ def _checksum_line(lines: Iterable[str]) -> str:
     return _CHECKSUM + digest.hexdigest()
 
 
-def _records(model: Model) -> Iterator[dict[str, Any]]:
+def _records(model: Contents) -> Iterator[dict[str, Any]]:
     yield {
         "kernel": model.kernel.spec,
         "positive": model.classes.positive,
@@ -116,7 +99,7 @@ def _records(model: Model) -> Iterator[dict[str, Any]]:
         yield {"doc": sentence.document, "sent": sentence.id, "text": sentence.text}
 
 
-def _assemble(records: list[tuple[str, str]], threads: int | None) -> Model:
+def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
     kernel, classes, biases, notes, training = _header(*records[0], threads)
     support, rows = [], []
 
@@ -140,7 +123,7 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Model:
 
     read_each(add, records[1:])
     coefficients = np.array(rows, dtype=np.float64).reshape(len(rows), len(biases))
-    return Model(kernel, support, coefficients, np.array(biases), classes, notes, training)
+    return Contents(kernel, support, coefficients, np.array(biases), classes, notes, training)
 
 
 def _header(

@@ -1,18 +1,19 @@
 """The model files of SVM-light-TK: 1.2 and 1.5 are read, and 1.5 is written."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from svmtk_bridge import native
-from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example, format_line, parse_line
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.examples import Example, format_line
 from svmtk_bridge.examples.example import format_number
-from svmtk_bridge.files import StrPath
+from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats.layout import (
     STOCK_KERNELS,
     VERSION_PREFIX,
-    Expansion,
     ModelReader,
     count_lines,
     highest_index,
@@ -20,73 +21,107 @@ from svmtk_bridge.models.formats.layout import (
 )
 from svmtk_bridge.models.formats.tk_flags import VECTOR_NORMS, KernelFlags, Version
 
+PROGRAM = "SVM-light-TK"
 _VERSION_1_5 = "V5.01-TK-1.5"
 _VERSIONS: dict[str, Version] = {"V5.01-TK-1.2": "1.2", _VERSION_1_5: "1.5"}
 _RER_MARK = "(as 1.5-rer)"
 """The two variants of 1.5 write the same header, so our models tell them apart in a comment."""
 _SPACES = re.compile(r"\s+", re.ASCII)
 _RBF = STOCK_KERNELS.index("rbf")
+_Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True)
-class TkModel:
-    """A kernel, and a decision function over it."""
-
-    flags: KernelFlags
-    expansion: Expansion
+class _OtherHeaderError(Exception):
+    """A line of an unknown version's header is not about the flag that stands there in ours."""
 
 
-def read_model(path: StrPath, encoding: str = "utf-8", *, rer: bool = False) -> TkModel:
-    """Read a model. `rer` says that 1.5-rer wrote it, which the file does not."""
-    reader = ModelReader(path, encoding)
-    name = reader.version()
-    if name not in _VERSIONS:
-        advice = "svmtk-bridge predict runs it" if name.startswith("V6.") else "train it again"
+def read(reader: ModelReader) -> Contents:
+    """Another version than 1.2 and 1.5 is read if its header names the flags of one of them."""
+    name = reader.first.removeprefix(VERSION_PREFIX)
+    known = _VERSIONS.get(name)
+    try:
+        flags = _read_flags(reader, known)
+    except _OtherHeaderError:
         raise InputError(
-            f"{reader.place}: the model is of version {name}, not TK 1.2 or 1.5; {advice}"
-        )
-    if rer and _VERSIONS[name] == "1.2":
-        raise InputError(f"{reader.place}: this model is of version 1.2; leave out --rer")
-    flags = _read_flags(reader, "1.5-rer" if rer else _VERSIONS[name])
+            f"{reader.place}: the model is of version {name}, and its header is not that of "
+            f"TK 1.2 or 1.5; train it again"
+        ) from None
     try:
         _refuse_defects(flags)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    return TkModel(flags, reader.expansion(lambda *line: flags.as_seen(parse_line(*line))))
+        raise InputError(f"{reader.path}: {error}") from error
+    training = {"solver": PROGRAM, "version": flags.version}
+    model = reader.contents(flags.kernel(reader.threads), training, built_in=flags.built_in)
+    if not known:
+        warnings.warn(
+            f"{reader.path}: the model is of version {name}, and is read as one of "
+            f"{flags.version}, whose header it has; compare some predictions with that program's",
+            stacklevel=2,
+        )
+    if flags.version == "1.5" and (flag := _halved_by_rer(flags, model.support)):
+        warnings.warn(
+            f"{reader.path}: {flag} compares only the first two here, as version 1.5 does. "
+            f"1.5-rer compares halves, and gives other values; if it trained this model, "
+            f"add {parameter('rer', True)}",
+            stacklevel=2,
+        )
+    return model
 
 
-def _read_flags(reader: ModelReader, version: Version) -> KernelFlags:
+def _read_flags(reader: ModelReader, known: Version | None) -> KernelFlags:
+    def setting(flags: str, read: Callable[[str], _Value]) -> _Value:
+        value = read(flags.split()[0])
+        if not known and not set(flags.split()) & set(reader.comment.split()):
+            raise _OtherHeaderError
+        return value
+
     kind = reader.integer("the kernel type")
+    rer = reader.rer or _RER_MARK in reader.comment
     flags = KernelFlags(
-        version="1.5-rer" if _RER_MARK in reader.comment else version,
         kind=kind,
-        degree=reader.integer("-d"),
-        gamma=reader.real("-g"),
-        scale=reader.real("-s"),
-        offset=reader.real("-r"),
-        custom=reader.text("-u"),
-        decay=reader.real("-L"),
-        tree_weight=reader.real("-T"),
-        combination=reader.text("-C"),
-        tree_kernel=reader.integer("-F"),
-        vector_kernel=reader.integer("-S"),
+        degree=setting("-d", reader.integer),
+        gamma=setting("-g", reader.real),
+        scale=setting("-s", reader.real),
+        offset=setting("-r", reader.real),
+        custom=setting("-u", reader.text),
+        decay=setting("-L", reader.real),
+        tree_weight=setting("-T", reader.real),
+        combination=setting("-C", reader.text),
+        tree_kernel=setting("-F", reader.integer),
+        vector_kernel=setting("-S", reader.integer),
     )
-    if version == "1.2":
-        flags = replace(flags, sigma=reader.real("-D"))
+    mu_or_sigma = setting("-D" if known == "1.2" else "-M -D", reader.real)
+    if known == "1.2" or (not known and "-D" in reader.comment):
+        reader.refuse_rer("a model of version 1.2")
+        if not known and flags.tree_kernel != 1:  # 1.2 ignores -F, and a later version may not.
+            raise _OtherHeaderError
+        flags = replace(flags, version="1.2", sigma=mu_or_sigma)
     else:
-        flags = replace(flags, mu=reader.real("-M"))
+        flags = replace(flags, version="1.5-rer" if rer else "1.5", mu=mu_or_sigma)
     flags = replace(
         flags,
-        norms=reader.integer("-N"),
-        vector_pairing=reader.text("-V"),
-        tree_pairing=reader.text("-W"),
+        norms=setting("-N", reader.integer),
+        vector_pairing=setting("-V", reader.text),
+        tree_pairing=setting("-W", reader.text),
     )
-    if version != "1.2" and reader.integer("-U"):
+    if flags.version != "1.2" and setting("-U", reader.integer):
         raise InputError(
             f"{reader.place}: the model was trained with -U 1, whose settings it does not hold; "
             f"train again with a kernel for each tree, as in: svmtk-bridge train -k 'sst@0+ptk@1'"
         )
     return flags
+
+
+def _halved_by_rer(flags: KernelFlags, support: Sequence[Example]) -> str:
+    """The pairing flag, if any, that means something else to 1.5-rer on these examples."""
+    for flag, pairing, unused, part in (
+        ("-W", flags.tree_pairing, "V", "trees"),
+        ("-V", flags.vector_pairing, "T", "vectors"),
+    ):
+        most = max((len(getattr(example, part)) for example in support), default=0)
+        if (flags.kind, pairing) == (5, "R") and flags.combination != unused and most > 3:
+            return f"of {most} {part}, {flag} R"
+    return ""
 
 
 def _refuse_defects(flags: KernelFlags) -> None:
@@ -102,9 +137,8 @@ def _refuse_defects(flags: KernelFlags) -> None:
     raise InputError(f"{defect}, and this model was trained so; train it again with svmtk-learn")
 
 
-def model_lines(model: TkModel) -> Iterator[str]:
-    """The lines of a version 1.5 model, whose expansion runs over all the training examples."""
-    flags, expansion = model.flags, model.expansion
+def model_lines(model: Contents, flags: KernelFlags) -> Iterator[str]:
+    """The lines of a version 1.5 model, whose `support` is all the training examples."""
     if flags.built_in:
         flags = replace(flags, vector_kernel=flags.kind)
     elif flags.vector_kernel == _RBF:
@@ -123,8 +157,8 @@ def model_lines(model: TkModel) -> Iterator[str]:
         "W": flags.tree_pairing,
         "U": 0,
     }
-    support = weighted(expansion.support, expansion.coefficients)
-    features = highest_index(vector for example in expansion.support for vector in example.vectors)
+    support = weighted(model, 0)
+    features = highest_index(vector for example in model.support for vector in example.vectors)
 
     yield f"{VERSION_PREFIX}{_VERSION_1_5}"
     yield f"{flags.kind} # kernel type" + (f" {_RER_MARK}" if flags.version == "1.5-rer" else "")
@@ -134,7 +168,7 @@ def model_lines(model: TkModel) -> Iterator[str]:
         yield f"{format_number(value)} # kernel parameter -{key} "
     yield f"{flags.custom if flags.kind == 6 else 'empty'}# kernel parameter -u "
     yield from (f"{value} # kernel parameter -{key} " for key, value in settings.items())
-    yield from count_lines(features, len(expansion.support), len(support), expansion.bias)
+    yield from count_lines(features, len(model.support), len(support), model.biases[0])
     yield from map(_support_line, support)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.example import format_number
 from svmtk_bridge.kernels import Kernel
@@ -115,7 +115,8 @@ class KernelFlags:
             keys["m"] = self.mu
         if self.version == "1.5-rer" and name == "uptk":
             raise InputError(
-                "-F 4 of 1.5-rer is not a valid kernel, and is not imitated; train without --rer"
+                f"-F 4 of 1.5-rer is not a valid kernel, and is not imitated; "
+                f"train without {parameter('rer', True)}"
             )
         if self.version == "1.5-rer" and name == "ptk":
             keys["cap"] = _RER_CAP

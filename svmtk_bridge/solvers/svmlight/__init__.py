@@ -1,14 +1,6 @@
-"""Stock SVM-light as the host of the kernel plugin: building it, running it, and its models."""
+"""Stock SVM-light as the host of the kernel plugin: building it, and training with it."""
 
-from svmtk_bridge.models.formats.svmlight import HostModel, read_model, write_model
 from svmtk_bridge.solvers.svmlight.programs import find_program
-from svmtk_bridge.solvers.svmlight.training import HostSolution, learn
+from svmtk_bridge.solvers.svmlight.training import learn, solve
 
-__all__ = [
-    "HostModel",
-    "HostSolution",
-    "find_program",
-    "learn",
-    "read_model",
-    "write_model",
-]
+__all__ = ["find_program", "learn", "solve"]

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from svmtk_bridge import progress
-from svmtk_bridge.errors import InputError, ToolError
+from svmtk_bridge.errors import InputError, ToolError, parameter
 from svmtk_bridge.files import StrPath, replacing
 from svmtk_bridge.solvers.svmlight.programs import has_plugin, run, scripts_folder
 from svmtk_bridge.solvers.svmlight.sources import download, read_sources
@@ -71,12 +71,14 @@ def _require_room(destination: Path) -> None:
     """Before the work starts: the folder can be written, and holds nobody else's SVM-light."""
     nearest = next(path for path in (destination, *destination.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"{destination}: cannot be written; choose another place with --prefix")
+        raise InputError(
+            f"{destination}: cannot be written; choose another place with {parameter('prefix')}"
+        )
     for program in (destination / name for name in _PROGRAMS):
         if program.exists() and not has_plugin(program):
             raise InputError(
                 f"{program}: exists, and was not built by svmtk-bridge; move it away, or choose "
-                f"another place with --prefix"
+                f"another place with {parameter('prefix')}"
             )
 
 

@@ -4,19 +4,23 @@ import math
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from svmtk_bridge import progress
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError, ToolError
 from svmtk_bridge.examples import Example, write_examples
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.models.formats.layout import highest_index
-from svmtk_bridge.models.formats.svmlight import read_model
+from svmtk_bridge.models.formats import read_model
+from svmtk_bridge.models.formats.layout import SIGNS, highest_index
+from svmtk_bridge.solvers.memory import left_for_host
+from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.svmlight.programs import find_program, run
+from svmtk_bridge.solvers.training_set import TrainingSet
 
 _KERNEL_FILE = ".svmtk-scratch.kernel"
 _WORKING_SET = 10
@@ -26,15 +30,29 @@ _FEWEST_CACHED_ROWS = 4 * _WORKING_SET
 _KB_PER_EXAMPLE = 6
 
 
-@dataclass(frozen=True)
-class HostSolution:
-    """f(x) = sum of coefficients[i] * K(example i, x) - bias."""
-
-    coefficients: NDArray[np.float64]
-    """alpha * y for every example; 0 for those that are no support vectors."""
-    bias: float
-    transduced: str = ""
-    """SVM-light's `-l` file: a line for each unlabelled example."""
+def solve(data: TrainingSet, problems: Sequence[Problem]) -> list[Solution]:
+    """One run of `svm_learn` for each problem."""
+    solutions = []
+    for number, problem in enumerate(problems):
+        progress.report("Training with SVM-light", number, len(problems))
+        used = np.flatnonzero(problem.upper_bounds)
+        columns = used if problem.columns is None else problem.columns[used]
+        c = problem.upper_bounds.max()
+        costs = (problem.upper_bounds[used] / c).tolist()
+        lines = zip(columns.tolist(), problem.targets[used].tolist(), costs, strict=True)
+        coefficients = np.zeros(len(data.examples))
+        coefficients[columns], bias = learn(
+            [replace(data.examples[i], target=target, cost=cost) for i, target, cost in lines],
+            data.kernel.spec,
+            c=c,
+            epsilon=problem.epsilon,
+            threads=data.kernel.threads,
+            memory_gb=left_for_host(data.memory, data.examples, data.prepared),
+        )
+        model = data.model([Solution(coefficients, bias, np.empty(0))], SIGNS)
+        decisions = model.joined(model.unchecked_chunks(data.examples))[:, 0]
+        solutions.append(Solution(coefficients, bias, decisions))
+    return solutions
 
 
 def learn(
@@ -48,11 +66,13 @@ def learn(
     memory_gb: float,
     options: Sequence[str] = (),
     listener: Callable[[str], None] | None = None,
-) -> HostSolution:
-    """Train on the signs of the targets, or on their values if the tube's `epsilon` is given.
+    transduced: TextIO | None = None,
+) -> tuple[Floats, float]:
+    """Each example's alpha * y, and the bias. With the tube's `epsilon`, this is regression.
 
     An example's `cost` scales C, and so does `cost_factor` for positive examples. `options` are
     further flags of `svm_learn`. A `listener` hears its output, in place of progress reports.
+    `transduced` gets its `-l` file, which has a line for each unlabelled example.
     """
     program = find_program("svm_learn")
     kernel = Kernel(spec, threads=threads)
@@ -87,6 +107,8 @@ def learn(
         )
         if "Terminating!" in output:
             warnings.warn("svm_learn gave up before it converged; try a smaller C", stacklevel=2)
+        if transduced:
+            transduced.write((folder / "transduced").read_text("ascii"))
         return _solution(folder, len(examples))
 
 
@@ -135,7 +157,7 @@ def _iteration_counter() -> Callable[[str], None]:
     return count
 
 
-def _solution(folder: Path, count: int) -> HostSolution:
+def _solution(folder: Path, count: int) -> tuple[Floats, float]:
     try:
         model = read_model(folder / "model")
     except InputError as error:
@@ -144,8 +166,5 @@ def _solution(folder: Path, count: int) -> HostSolution:
         ) from error
     coefficients = np.zeros(count)
     rows = np.array([int(example.info["row"]) for example in model.support], dtype=np.intp)
-    np.add.at(coefficients, rows, model.coefficients)
-    transduced = folder / "transduced"
-    return HostSolution(
-        coefficients, model.bias, transduced.read_text("ascii") if transduced.exists() else ""
-    )
+    np.add.at(coefficients, rows, model.coefficients[:, 0])
+    return coefficients, float(model.biases[0])

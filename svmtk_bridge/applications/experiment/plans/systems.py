@@ -12,17 +12,11 @@ from pydantic import Field
 
 from svmtk_bridge.applications.experiment.plans.values import File, Text, Value
 from svmtk_bridge.conversion import Recipe, WordClasses, read_word_classes
-from svmtk_bridge.errors import InputError, import_extra
+from svmtk_bridge.errors import InputError
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.solvers.svmlight.programs import find_program
+from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
 from svmtk_bridge.trees.registry import find_operation
 
-SOLVER_KEYS = {
-    "libsvm": ("kernel", "c", "cost_factor"),
-    "svmlight": ("kernel", "c", "cost_factor"),
-    "liblinear": ("kernel", "c", "cost_factor"),
-    "crfsuite": ("c1", "c2", "iterations", "cost_factor"),
-}
 _MOST_GRID_POINTS = 10_000
 _Name = Annotated[Text, Field(max_length=60)]
 _Cost = Annotated[float, Field(gt=0, le=1e12, allow_inf_nan=False)]
@@ -39,7 +33,6 @@ _COMMON = ("name", "solver", *_PARAMETERS, "recipe")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _RECIPE_KEYS = tuple(each.name for each in fields(Recipe))
 _SHARED_KEYS = "task target classes positive negative directed implicit mention_types"
-_LINEAR = ("linear", "linear:n=0")
 
 Keys = dict[str, Value]
 """Flat: `c`, `recipe.prune`, or the name of a placeholder in the kernel."""
@@ -60,7 +53,7 @@ class Setting:
 
     def parameters(self) -> dict[str, Any]:
         """The solver, and the values that it reads."""
-        return {key: getattr(self, key) for key in ("solver", *SOLVER_KEYS[self.solver])}
+        return {key: getattr(self, key) for key in ("solver", *SOLVERS[self.solver].keys)}
 
 
 @dataclass(frozen=True)
@@ -116,22 +109,27 @@ class SystemReader:
 
     def _setting(self, table: Value, keys: Keys) -> Setting:
         recipe = self._recipe(table, keys)
-        solver = keys["solver"].choice(SOLVER_KEYS) if "solver" in keys else "libsvm"
+        solver = keys["solver"].choice(SOLVERS) if "solver" in keys else DEFAULT_SOLVER
+        row = SOLVERS[solver]
         with keys.get("solver", table).blamed():
-            _require_usable(solver, recipe)
+            if row.sequences and recipe.task != "tokens":
+                raise InputError(f"a CRF labels tokens, and this corpus has {recipe.task}")
+            row.require()
         values = {}
         for name in filter(keys.__contains__, _PARAMETERS):
             value = keys[name]
-            if name not in SOLVER_KEYS[solver]:
-                known = ", ".join(SOLVER_KEYS[solver])
+            if name not in row.keys:
+                known = ", ".join(row.keys)
                 raise value.error(f"the solver {solver} has no such setting; it has {known}")
             if isinstance(value.raw, list):
                 raise value.expected(f"one value; to search several, write grid.{name}")
             values[name] = value.read(_PARAMETERS[name])
-        if "kernel" in keys or solver in ("libsvm", "svmlight"):
+        if "kernel" in keys or row.makes_model:
             values["kernel"] = _kernel(keys.get("kernel", table["kernel"]), keys)
-            if solver == "liblinear" and values["kernel"] not in _LINEAR:
-                raise keys["kernel"].expected(f"{' or '.join(_LINEAR)}, for the solver liblinear")
+            if row.kernels and values["kernel"] not in row.kernels:
+                raise keys["kernel"].expected(
+                    f"{' or '.join(row.kernels)}, for the solver {solver}"
+                )
         return Setting(recipe, solver, **values)
 
     def _recipe(self, table: Value, keys: Keys) -> Recipe:
@@ -210,12 +208,3 @@ def _kernel(template: Value, keys: Keys) -> str:
     with template.blamed():
         Kernel(spec)
     return spec
-
-
-def _require_usable(solver: str, recipe: Recipe) -> None:
-    if solver == "svmlight":
-        find_program("svm_learn")
-    elif solver == "crfsuite":
-        if recipe.task != "tokens":
-            raise InputError("a CRF labels tokens, and this corpus has relations")
-        import_extra("pycrfsuite", "experiments")

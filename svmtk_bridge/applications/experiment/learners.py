@@ -1,0 +1,86 @@
+"""Running a job, wherever it was sent, on what the process has kept from earlier jobs."""
+
+import os
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from svmtk_bridge.applications.experiment.dataset import Dataset
+from svmtk_bridge.applications.experiment.jobs import Done, Job, Outcome
+from svmtk_bridge.arrays import Floats
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.classes import NEGATIVE, winners
+from svmtk_bridge.solvers.memory import GIGABYTE
+from svmtk_bridge.solvers.one_against_all import Part, Training, decisions, train_each
+from svmtk_bridge.solvers.table import SOLVERS
+from svmtk_bridge.solvers.training_set import TrainingSet
+
+_BYTES_PER_PAIR = 20  # All rows in single precision, and two of LIBSVM's matrices in double.
+_SPARE_GB = 0.6
+_PREPARED_BYTES_PER_EXAMPLE = 3000
+
+
+@dataclass(eq=False)
+class Bench:
+    """Runs one job at a time, and keeps kernel rows within its `memory`, in GB."""
+
+    threads: int
+    memory: float
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    _kept: dict[tuple[str, str], TrainingSet] = field(default_factory=dict)
+    """The least recently used comes first."""
+
+    def holds(self, job: Job) -> bool:
+        return job.rows in self._kept
+
+    def run(self, job: Job) -> Done:
+        began = _cpu_seconds()
+        dataset, solver, setting = self.datasets[job.data], SOLVERS[job.solver], job.fits[0].setting
+        data = self._training_set(job)
+        before = data.values_computed
+        parts = {}
+        for split in {fit.split for fit in job.fits}:
+            positions = dataset.positions(split.train)
+            parts[split] = Part(positions, dataset.labels[positions])
+        trainings = [Training(parts[f.split], f.setting.c, f.setting.cost_factor) for f in job.fits]
+        options = {key: getattr(setting, key) for key in solver.options}
+        classes = max(dataset.labels.max() + 1, 1)
+        outcomes = [
+            _outcome(decisions(solved, classes, dataset.positions(f.split.test)), parts[f.split])
+            for f, solved in zip(
+                job.fits, train_each(solver, data, trainings, **options), strict=True
+            )
+        ]
+        return Done(outcomes, data.values_computed - before, _cpu_seconds() - began)
+
+    def _training_set(self, job: Job) -> TrainingSet:
+        """That of the job's kernel. The rows of others stay for as long as there is room."""
+        dataset, spec = self.datasets[job.data], job.fits[0].setting.kernel
+        data = self._kept.pop((job.data, spec), None) or TrainingSet(
+            Kernel(spec, self.threads), dataset.examples, self.memory, sentences=dataset.sentences
+        )
+        rows = (
+            _BYTES_PER_PAIR * len(dataset.examples) ** 2 if SOLVERS[job.solver].makes_model else 0
+        )
+        needed = min(self.memory, rows / GIGABYTE + _SPARE_GB)
+        while sum(map(_gigabytes, self._kept.values())) > self.memory - needed:
+            del self._kept[next(iter(self._kept))]
+        self._kept[job.data, spec] = data
+        return data
+
+
+def _outcome(values: Floats, trained: Part) -> Outcome:
+    has_negative = NEGATIVE in trained.labels or not len(trained.labels)
+    highest = np.nan_to_num(values.max(axis=1), neginf=-1).astype(np.float32)
+    return Outcome(winners(values, 0 if has_negative else None), winners(values, -np.inf), highest)
+
+
+def _gigabytes(data: TrainingSet) -> float:
+    size = len(data.examples)
+    rows = 4 * min(data.values_computed, size**2)
+    return min(data.memory, (rows + _PREPARED_BYTES_PER_EXAMPLE * size) / GIGABYTE)
+
+
+def _cpu_seconds() -> float:
+    """Of this process and of the programs that it ran."""
+    return sum(os.times()[:4])

@@ -1,0 +1,27 @@
+"""What a model consists of. File formats read and write this, and `Model` computes with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from svmtk_bridge.arrays import Floats
+from svmtk_bridge.examples import Example, Notes
+from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.classes import Classes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Contents:
+    """f_k(x) = sum_i coefficients[i, k] * kernel(x, support[i]) - biases[k], for each class k."""
+
+    kernel: Kernel
+    support: Sequence[Example]
+    coefficients: Floats
+    biases: Floats
+    classes: Classes
+    notes: Notes = field(default_factory=Notes)
+    """The recipe, the parses' labels, and the text of the support vectors' sentences."""
+    training: Mapping[str, Any] = field(default_factory=dict)
+    """The solver, its settings, and the size and checksum of the training data."""
+    built_in: bool = False
+    """Of SVM-light's `-t 0` to `-t 3`, which see the first vector only, and zeros for none."""

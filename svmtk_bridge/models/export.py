@@ -1,0 +1,22 @@
+"""A model as files that SVM-light's `svm_classify` runs."""
+
+import re
+from pathlib import Path
+
+from svmtk_bridge.files import StrPath
+from svmtk_bridge.models.formats import native, svmlight
+from svmtk_bridge.models.model import Estimator, Model, as_model
+
+
+def export(model: Model | Estimator, folder: StrPath) -> dict[str, Path]:
+    """Write a file that `svm_classify` runs for each positive class, and return them by class."""
+    model = as_model(model)
+    native.refuse_built_in(model)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    paths = {}
+    for column, name in enumerate(model.classes.positive):
+        # The number keeps apart names that differ only in case or in punctuation.
+        stem = re.sub(r"[^\w-]+", "_", name).strip("_")[:50]
+        paths[name] = Path(folder, f"{column + 1}-{stem}.model")
+        svmlight.write(paths[name], model, column)
+    return paths

@@ -1,0 +1,90 @@
+"""An SVM for each class against all other examples, on many parts and with many costs.
+
+Each SVM starts from a similar one: the same part at the previous costs, or else the first part.
+That only shortens the way. The solver goes on until the SVM's own examples are at their optimum.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from svmtk_bridge.arrays import Floats, Indices
+from svmtk_bridge.models.classes import NEGATIVE
+from svmtk_bridge.solvers.problem import Problem, Solution
+from svmtk_bridge.solvers.table import Solver
+from svmtk_bridge.solvers.training_set import TrainingSet
+
+_PROBLEMS_AT_ONCE = 100  # Each takes room from the rows while it is being solved.
+
+Solutions = Mapping[int, Solution]
+"""By the number of each positive class that the training examples have."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some examples to train on. It holds no label of any other."""
+
+    positions: Indices
+    labels: Indices
+    """The number of each one's class, or `NEGATIVE`."""
+
+
+@dataclass(frozen=True)
+class Training:
+    part: Part
+    c: float
+    cost_factor: float = 1
+
+
+def train_each(
+    solver: Solver,
+    data: TrainingSet,
+    trainings: Sequence[Training],
+    start: Solutions | None = None,
+    **options: Any,
+) -> Iterator[Solutions]:
+    """The solutions of each training in turn. It is quickest with C rising, and all parts at each.
+
+    A solver that shares no rows gets the neighbouring trainings of one part in one call.
+    """
+    latest: dict[Part, Solutions] = {}
+    for wave in _waves(solver, trainings):
+        first = next(iter(latest.values()), start or {})
+        problems = [_problems(data, each, latest.get(each.part, first)) for each in wave]
+        pending = [each for own in problems for each in own.values() if np.ptp(each.targets)]
+        step = _PROBLEMS_AT_ONCE if solver.shares_rows else len(pending) + 1
+        solved: dict[Problem, Solution] = {}
+        for at in range(0, len(pending), step):
+            some = pending[at : at + step]
+            solved.update(zip(some, solver.solve(data, some, **options), strict=True))
+        always = Solution(np.zeros(len(data.examples)), -1, np.ones(len(data.examples)))
+        for training, own in zip(wave, problems, strict=True):
+            latest[training.part] = {label: solved.get(own[label], always) for label in own}
+            yield latest[training.part]
+
+
+def decisions(solutions: Solutions, classes: int, positions: Indices) -> Floats:
+    """A column for each class. One that was not trained on can never win."""
+    values = np.full((len(positions), classes), -np.inf)
+    for label, solution in solutions.items():
+        values[:, label] = solution.decisions[positions]
+    return values
+
+
+def _waves(solver: Solver, trainings: Sequence[Training]) -> list[list[Training]]:
+    if not solver.shares_rows:
+        return [list(wave) for _, wave in groupby(trainings, lambda each: each.part)]
+    later = groupby(trainings[1:], lambda each: (each.c, each.cost_factor))
+    return [list(trainings[:1]), *(list(wave) for _, wave in later)]
+
+
+def _problems(data: TrainingSet, training: Training, starts: Solutions) -> dict[int, Problem]:
+    part, problems = training.part, {}
+    for label in np.setdiff1d(part.labels, NEGATIVE).tolist():
+        targets = np.where(part.labels == label, 1.0, -1.0)
+        own = data.bounds(targets, training.c, training.cost_factor, part.positions)
+        problems[label] = Problem(targets, own, part.positions, start=starts.get(label))
+    return problems
