@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from svmtk_bridge.applications.draw.choosing import matching
+from svmtk_bridge.applications.draw.selection import matching
 from svmtk_bridge.cli import console
 from svmtk_bridge.examples import Example
 

@@ -71,6 +71,13 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 )
 @_list_option("--operations", help="Your own operations, from an installed package.")
 @click.option("--directed/--undirected", default=None, help="A class per direction.  [default: on]")
+@_list_option("--symmetric", help="Relation types that have no direction.")
+@click.option(
+    "--ordered", is_flag=True, default=None, help="Pairs in both orders, marked by their roles."
+)
+@click.option(
+    "--normalize/--no-normalize", default=None, help="Compose accents (NFC).  [default: on]"
+)
 @click.option(
     "--implicit/--no-implicit", default=None, help="Keep implicit relations.  [default: on]"
 )

@@ -1,10 +1,10 @@
 """From documents to examples, by a recipe."""
 
-from svmtk_bridge.conversion.anatomy import Anatomy, Part, dissect
+from svmtk_bridge.conversion.anatomy import Anatomy, dissect
 from svmtk_bridge.conversion.converter import Batch, Converter, convert
 from svmtk_bridge.conversion.corpus_file import write_converted
 from svmtk_bridge.conversion.default_kernel import default_kernel, style_of
-from svmtk_bridge.conversion.recipe import Recipe, recipe_of, require_same_recipe
+from svmtk_bridge.conversion.recipe import Recipe, recipe_like, recipe_of, require_same_recipe
 from svmtk_bridge.conversion.summary import Summary, summarise
 from svmtk_bridge.trees.word_classes import WordClasses, read_word_classes
 
@@ -12,7 +12,6 @@ __all__ = [
     "Anatomy",
     "Batch",
     "Converter",
-    "Part",
     "Recipe",
     "Summary",
     "WordClasses",
@@ -20,6 +19,7 @@ __all__ = [
     "default_kernel",
     "dissect",
     "read_word_classes",
+    "recipe_like",
     "recipe_of",
     "require_same_recipe",
     "style_of",

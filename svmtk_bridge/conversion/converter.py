@@ -15,6 +15,7 @@ from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, ExampleFile, Notes, format_info
 from svmtk_bridge.tasks.options import WORD_CLASS
 from svmtk_bridge.tasks.task import Features
+from svmtk_bridge.trees import words
 from svmtk_bridge.trees.knowledge import Source, look_up
 from svmtk_bridge.trees.registry import find_operation
 from svmtk_bridge.trees.word_classes import WordClasses
@@ -65,7 +66,8 @@ class Converter:
             if len(rows) >= _BATCH:
                 yield _batch(rows, features, notes)
                 rows, features, notes = [], [], Notes(notes.recipe, set(notes.labels))
-            sentence = look_up(task.without_answers(given), self._sources)
+            sentence = words.composed(given) if self.recipe.normalize else given
+            sentence = look_up(task.without_answers(sentence), self._sources)
             notes.sentences[document.name, sentence.id] = store(document.name, sentence)
             encode = task.encoder(sentence)
             place = format_info({"doc": document.name, "sent": sentence.id})
@@ -175,7 +177,7 @@ def convert(
     labelled: bool = True,
 ) -> ExampleFile:
     """One example for each candidate of the documents, with the recipe, sentences and misses."""
-    documents = list(documents)
+    documents = recipe.rules.arranged(list(documents))
     examples: list[Example] = []
     notes = Notes(recipe.to_dict())
     for batch in corpus_batches(documents, recipe, word_classes, labelled=labelled):

@@ -21,6 +21,7 @@ def write_converted(
     dialect: Dialect = "plugin",
 ) -> Summary:
     """Write what `convert` would return, whole or not at all."""
+    documents = recipe.rules.arranged(documents)
     batches = corpus_batches(documents, recipe, word_classes)
     summary = replace(summarise(documents, recipe), dialect=dialect)
     if not summary.examples:

@@ -1,8 +1,9 @@
 """The choices that shape examples and classes. Example files and models carry them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 from svmtk_bridge.corpora.formats import format_named
@@ -110,11 +111,26 @@ def recipe_of(notes: Notes | None) -> Recipe | None:
     return recipe
 
 
+def recipe_like(notes: Notes) -> Recipe | None:
+    """The recipe that converts new text as the text of this file or model was converted."""
+    recipe = recipe_of(notes)
+    return replace(recipe, normalize=False) if recipe and _has_decomposed_text(notes) else recipe
+
+
+def _has_decomposed_text(notes: Notes) -> bool:
+    """Release 0.1.0 left accents as they came, and had no key to say so."""
+    texts = (sentence.text for sentence in notes.sentences.values())
+    is_silent = "normalize" not in (notes.recipe or {})
+    return is_silent and not all(unicodedata.is_normalized("NFC", text) for text in texts)
+
+
 def require_same_recipe(expected: Notes, found: Notes, place: str, other: str) -> None:
     """Refuse the notes at `place` if they convert otherwise than those of `other`."""
     if expected.recipe != found.recipe or found.other_recipes:
         first, second = recipe_of(expected), recipe_of(found)
         if first and second:
+            if _has_decomposed_text(expected):
+                second = replace(second, normalize=first.normalize)
             _compare(first, second, place, other)
 
 

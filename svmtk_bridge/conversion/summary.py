@@ -1,5 +1,6 @@
 """The counts and reasons that a user should see after a conversion."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -90,6 +91,11 @@ def summarise(documents: Sequence[Document], recipe: Recipe) -> Summary:
         for sentence in document.sentences:
             if sum(token.head is None for token in sentence.tokens) > 1:
                 summary.remarks["sentences with several roots, joined under one"] += 1
+            if recipe.normalize and not unicodedata.is_normalized("NFC", sentence.text):
+                summary.remarks[
+                    f"sentences whose accents were composed; for a model that release 0.1.0 "
+                    f"trained on such text, add {parameter('normalize', False)}"
+                ] += 1
     for name in recipe.decorate or ():
         tokens = (t for each in documents for sentence in each.sentences for t in sentence.tokens)
         key = name.removeprefix(MISC)

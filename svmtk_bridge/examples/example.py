@@ -3,8 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from svmtk_bridge.diagrams.boxes import boxes_of_text
 from svmtk_bridge.examples.escaping import escape_info, unescape
 from svmtk_bridge.examples.notes import Notes, SentenceId
+
+QUOTES = ("text", "text1", "text2")
+"""The keys of `Example.info` that hold a candidate's words."""
+_SOURCES = {"doc": "document", "sent": "sentence"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +36,15 @@ class Example:
     def __post_init__(self) -> None:
         if isinstance(self.trees, str) or isinstance(self.vectors, str):
             raise TypeError('trees and vectors are tuples of strings: Example(trees=("(a b)",))')
+        if not all(isinstance(tree, str) for tree in self.trees):
+            raise TypeError("a tree is a string of brackets, such as (a b)")
 
     def _repr_svg_(self) -> str | None:
         """How a notebook shows it."""
-        from svmtk_bridge.applications.draw import draw
+        from svmtk_bridge.diagrams.svg import format_svg
 
-        return draw(self).svg() if any(tree.strip() for tree in self.trees) else None
+        roots = [root for tree in self.trees if (root := boxes_of_text(tree, self.place))]
+        return format_svg(roots, heading_of(self)) if roots else None
 
     @property
     def info(self) -> dict[str, str]:
@@ -54,6 +62,25 @@ class Example:
 def file_of(example: Example) -> str:
     """The file that an example is from, for messages."""
     return example.place.rpartition(":")[0] or "the input"
+
+
+def subject_of(example: Example) -> str:
+    """The target word or the two arguments, in quotes; empty if the example does not say."""
+    info = example.info
+    return " and ".join(f'"{info[key]}"' for key in QUOTES if key in info)
+
+
+def source_of(example: Example) -> str:
+    """The document and the sentence, or else the file and the line."""
+    info = example.info
+    parts = [f"{name} {info[key]}" for key, name in _SOURCES.items() if key in info]
+    return ", ".join(parts) or example.place
+
+
+def heading_of(example: Example) -> str:
+    name = example.info.get("class") or (f"{example.target:+g}" if example.target else "")
+    parts = (subject_of(example), f"class {name}" if name else "", source_of(example))
+    return ", ".join(filter(None, parts))
 
 
 def format_info(info: Mapping[str, str]) -> str:

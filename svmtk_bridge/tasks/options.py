@@ -41,6 +41,8 @@ class Options:
     """Relation types without a direction, besides those that the corpus marks so."""
     ordered: bool = False
     """Take each pair of mentions in both orders, and number the arguments by their role."""
+    normalize: bool = True
+    """Spell each accented letter as one character (NFC), however the input spells it."""
 
     @property
     def knowledge(self) -> tuple[str, ...]:

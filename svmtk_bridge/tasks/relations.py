@@ -1,6 +1,8 @@
 """A class for each pair of entity mentions in a sentence."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, permutations
 from typing import Any, ClassVar
 
@@ -40,12 +42,31 @@ class Relations(Task):
     styles: ClassVar = {"features": FEATURES, "roles": roles("modifiers")}
     keys = ("directed", "implicit", "mention_types", "symmetric", "ordered")
     ids = ("arg1", "arg2")
-    quotes = ("text1", "text2")
     finds = "relations"
     needs_mentions = True
 
     def defaults(self) -> dict[str, object]:
         return {"classes": "types"}
+
+    def arranged(self, documents: Sequence[Document]) -> Sequence[Document]:
+        """Direction is a property of a type: one relation without it speaks for all."""
+        kinds = {(r.type, r.symmetric) for each in documents for r in each.relations}
+        kinds |= {(r.type, r.symmetric) for each in documents for r in each.unplaced}
+        if kinds and (absent := {*self.options.symmetric} - {name for name, _ in kinds}):
+            names = ", ".join(sorted(absent))
+            warnings.warn(
+                f"{parameter('symmetric')}: no relation has the type {names}", stacklevel=3
+            )
+
+        def marked(relations: Iterable[Any]) -> tuple[Any, ...]:
+            return tuple(replace(r, symmetric=(r.type, True) in kinds) for r in relations)
+
+        if len(kinds) == len(dict(kinds)):
+            return documents
+        return [
+            replace(each, relations=marked(each.relations), unplaced=marked(each.unplaced))
+            for each in documents
+        ]
 
     def sizes(self, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
         yield from super().sizes(sentence)

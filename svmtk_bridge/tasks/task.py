@@ -79,8 +79,6 @@ class Task(ABC):
     """The options that only the tasks which list them have."""
     ids: ClassVar[tuple[str, ...]] = ()
     """The keys of `Example.info` that tell the candidates of one sentence apart."""
-    quotes: ClassVar[tuple[str, ...]]
-    """The keys of `Example.info` that hold a candidate's words."""
     finds: ClassVar[Literal["entities", "relations"]]
     """What `found` gives, and so which formats can hold it."""
     needs_mentions: ClassVar[bool] = False
@@ -97,6 +95,10 @@ class Task(ABC):
     @abstractmethod
     def defaults(self) -> dict[str, object]:
         """The values of the options that were left at None, besides those of the style."""
+
+    def arranged(self, documents: Sequence[Document]) -> Sequence[Document]:
+        """A corpus as the other methods expect it."""
+        return documents
 
     def check(self, document: Document) -> None:
         """Refuse a sentence that would be slow: its examples grow with the square of its length."""
@@ -160,7 +162,7 @@ class Task(ABC):
 
     @abstractmethod
     def info(self, sentence: Sentence, candidate: Candidate) -> Info:
-        """The candidate's `ids` and `quotes`, and whatever else its comment should hold."""
+        """The candidate's `ids`, its words under `QUOTES`, and whatever else its comment holds."""
 
     @abstractmethod
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:

@@ -31,7 +31,6 @@ class Tokens(Task):
     styles: ClassVar = {"roles": roles("ancestors-children")}
     keys = ("target",)
     ids = ("token",)
-    quotes = ("text",)
     finds = "entities"
     is_sequence = True
 

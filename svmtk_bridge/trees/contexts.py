@@ -1,6 +1,6 @@
 """A short cut to the default tree of every word at once, which builds no nodes."""
 
-from svmtk_bridge.trees.operations import TARGET
+from svmtk_bridge.diagrams.boxes import TARGET
 from svmtk_bridge.trees.tree import Node, Tree, opening
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Literal, get_args
 
 from svmtk_bridge.corpora.document import Sentence
+from svmtk_bridge.diagrams.boxes import TARGET
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.decorations import Decoration, combined
@@ -19,7 +20,6 @@ Marking = Literal["parent", "child", "relabel", "none"]
 Pruning = Literal["ancestors-children", "ancestors", "modifiers", "path", "clause", "none"]
 
 ARTIFICIAL_ROOT = "-root-"
-TARGET = "-target-"
 
 _MARKINGS = get_args(Marking)
 _PRUNINGS = get_args(Pruning)

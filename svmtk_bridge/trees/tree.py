@@ -1,11 +1,12 @@
 """Immutable trees over a sentence's words. Operations share the nodes that they leave alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
 from svmtk_bridge.corpora.document import Sentence
+from svmtk_bridge.diagrams.boxes import Box, assembled
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples.escaping import escape
 
@@ -84,9 +85,9 @@ class Tree:
 
     def _repr_svg_(self) -> str:
         """How a notebook shows it."""
-        from svmtk_bridge.applications.draw import draw
+        from svmtk_bridge.diagrams.svg import format_svg
 
-        return draw(self).svg()
+        return format_svg([boxes_of_tree(self)], runs=target_runs(self))
 
     def aim(self, *targets: int) -> "Tree":
         """The same tree, about these words."""
@@ -153,3 +154,35 @@ class Tree:
         if (root := changed[self.root]) is None:
             raise InputError(f"sentence {self.sentence.id}: an operation removed the tree's root")
         return self.with_root(root)
+
+
+def boxes_of_tree(tree: Tree) -> Box:
+    rows = []
+    for position, (node, parent) in enumerate(tree.preorder()):
+        box = Box(node.label, features=node.features, token=node.token, position=position)
+        if node.kind == "decoration":
+            box.kind = "decoration"
+        elif node.token is not None:
+            box.word = tree.sentence.tokens[node.token].form if node.kind == "word" else ""
+            numbers = [str(n) for n, token in enumerate(tree.targets, 1) if token == node.token]
+            if numbers and len(tree.targets) == 1:
+                box.kind = "target"
+            elif numbers:
+                box.kind, box.argument = "argument", "".join(numbers)
+        rows.append((box, parent))
+    return assembled(rows)
+
+
+def sentence_runs(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> list[tuple[str, bool]]:
+    """The words of a sentence, each with the space after it and whether a span has it."""
+    return [
+        (
+            token.form + ("" if token.misc.get("SpaceAfter") == "No" else " "),
+            any(start <= index < end for start, end in spans),
+        )
+        for index, token in enumerate(sentence.tokens)
+    ]
+
+
+def target_runs(tree: Tree) -> list[tuple[str, bool]]:
+    return sentence_runs(tree.sentence, [(token, token + 1) for token in tree.targets])

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from svmtk_bridge.corpora.document import Sentence, Token
 
@@ -56,6 +57,21 @@ def lemma(token: Token) -> str:
 def text(tokens: Sequence[Token]) -> str:
     """The words as they were written."""
     return "".join(t.form + " " * (t.misc.get("SpaceAfter") != "No") for t in tokens).strip()
+
+
+def composed(sentence: Sentence) -> Sentence:
+    """The sentence with one spelling for each accented letter: Unicode's NFC."""
+
+    def nfc(text: str) -> str:
+        return unicodedata.normalize("NFC", text)
+
+    def of(token: Token) -> Token:
+        if "".join((token.form, token.lemma, *token.misc.values())).isascii():
+            return token
+        misc = {key: nfc(value) for key, value in token.misc.items()}
+        return replace(token, form=nfc(token.form), lemma=nfc(token.lemma), misc=misc)
+
+    return replace(sentence, text=nfc(sentence.text), tokens=tuple(map(of, sentence.tokens)))
 
 
 def general_pos(token: Token) -> str:

@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 
 from svmtk_bridge import InputError
+from svmtk_bridge.applications.draw.pruned_words import with_pruned
 from svmtk_bridge.conversion import Recipe, dissect
 from svmtk_bridge.conversion.stored_sentences import restore, store
+from svmtk_bridge.trees.tree import boxes_of_tree
 from tests.conversion.documents import document, pairs, tokens
 from tests.trees.sentences import CAMPAIGN, OBAMA, changed, name
 
@@ -18,16 +20,19 @@ def anatomy(examples, number, **changes):
 def test_the_parts_of_a_token_example():
     examples = tokens(document(CAMPAIGN), decorate=["pos"])
     found = anatomy(examples, 1)
-    assert [(part.label, part.parent, part.token, part.kind) for part in found.nodes] == [
-        ("root", -1, 6, "ordinary"),
-        ("pos=VBN", 0, 6, "decoration"),
-        ("nsubj", 0, 3, "ordinary"),
-        ("pos=NN", 2, 3, "decoration"),
-        ("-target-", 2, 1, "target"),
-        ("amod", 4, 1, "target"),
-        ("pos=JJ", 5, 1, "decoration"),
+    (tree,) = found.trees
+    assert [(node.label, parent, node.token, node.kind) for node, parent in tree.preorder()] == [
+        ("root", -1, 6, "word"),
+        ("pos=VBN", 0, None, "decoration"),
+        ("nsubj", 0, 3, "word"),
+        ("pos=NN", 2, None, "decoration"),
+        ("-target-", 2, 1, "marker"),
+        ("amod", 4, 1, "word"),
+        ("pos=JJ", 5, None, "decoration"),
     ]
-    pruned = [part.word for part in found.whole if part.kind == "pruned"]
+    boxes = [box for box, _ in with_pruned(boxes_of_tree(tree), found.wholes[0]).walk()]
+    assert [box.label for box in boxes if box.kind == "target"] == ["-target-", "amod"]
+    pruned = [box.word for box in boxes if box.kind == "pruned"]
     assert pruned == ["The", "referendum", "has", "clearly"]
     assert " ".join(f"{index}:1" for index in found.features) == examples[1].vectors[0]
     assert ["word=real"] in found.features.values()
@@ -37,7 +42,7 @@ def test_the_parts_of_a_relation_example():
     sentence = replace(OBAMA, mentions=(OBAMA.mentions[0], name("usa", "GPE", 6, 8)))
     found = anatomy(pairs(document(sentence)), 0)
     assert found.spans == ((1, 2), (6, 8))
-    assert [(part.word, part.kind) for part in found.nodes] == [
+    assert [(box.word, box.kind) for box, _ in boxes_of_tree(found.trees[0]).walk()] == [
         ("became", "path"),
         ("Recently", "ordinary"),
         ("Obama", "argument"),

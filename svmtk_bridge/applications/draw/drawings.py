@@ -6,17 +6,18 @@ from pathlib import Path
 
 from rich.text import Text
 
-from svmtk_bridge.applications.draw.boxes import Box, boxes_of_text, boxes_of_tree, with_pruned
-from svmtk_bridge.applications.draw.svg import format_svg
+from svmtk_bridge.applications.draw.pruned_words import with_pruned
 from svmtk_bridge.applications.draw.terminal import sentence_line, tree_lines
-from svmtk_bridge.applications.draw.text import Run, sentence_runs, visible
 from svmtk_bridge.conversion import Anatomy, dissect, recipe_of
+from svmtk_bridge.diagrams.boxes import Box, boxes_of_text
+from svmtk_bridge.diagrams.svg import format_svg
+from svmtk_bridge.diagrams.text import Run, visible
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes
+from svmtk_bridge.examples.example import heading_of
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.kernels import as_example
-from svmtk_bridge.tasks import task_of
-from svmtk_bridge.trees import Tree
+from svmtk_bridge.trees.tree import Tree, boxes_of_tree, sentence_runs, target_runs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,15 +67,14 @@ def draw(item: Example | Tree | str, notes: Notes | None = None, *, pruned: bool
     The `notes` of an example's file add its sentence and, with `pruned`, the words that were cut.
     """
     if isinstance(item, Tree):
-        targets = [(token, token + 1) for token in item.targets]
-        return Drawing([boxes_of_tree(item)], runs=sentence_runs(item.sentence, targets))
+        return Drawing([boxes_of_tree(item)], runs=target_runs(item))
     example = as_example(item)
     anatomy = anatomy_of(example, notes)
     roots = [root for root in roots_of(example, anatomy) if root]
     if not roots:
         raise InputError(f"{example.place or 'the example'}: has no tree to draw")
     if anatomy and pruned:
-        roots[0] = with_pruned(roots[0], anatomy)
+        roots = list(map(with_pruned, roots, anatomy.wholes))
     return Drawing(roots, heading_of(example), runs_of(example, notes, anatomy))
 
 
@@ -97,25 +97,3 @@ def runs_of(example: Example, notes: Notes | None, anatomy: Anatomy | None) -> l
         return sentence_runs(anatomy.sentence, anatomy.spans)
     stored = notes.sentences.get(example.sentence_id) if notes else None
     return [(f"{word} ", False) for word in stored.text.split()] if stored else []
-
-
-def subject_of(example: Example) -> str:
-    """The target word or the two arguments, in quotes; empty if the example does not say."""
-    info = example.info
-    return " and ".join(f'"{info[key]}"' for key in task_of(example).quotes if key in info)
-
-
-def source_of(example: Example) -> str:
-    """The document and the sentence, or else the file and the line."""
-    info = example.info
-    parts = [f"{name} {info[key]}" for key, name in _SOURCES.items() if key in info]
-    return ", ".join(parts) or example.place
-
-
-def heading_of(example: Example) -> str:
-    name = example.info.get("class") or (f"{example.target:+g}" if example.target else "")
-    parts = (subject_of(example), f"class {name}" if name else "", source_of(example))
-    return ", ".join(filter(None, parts))
-
-
-_SOURCES = {"doc": "document", "sent": "sentence"}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
-from svmtk_bridge.applications.draw.boxes import Box
-from svmtk_bridge.applications.draw.text import Run, signed, visible, wrapped
+from svmtk_bridge.diagrams.boxes import Box
+from svmtk_bridge.diagrams.text import Run, signed, visible, wrapped
 
 WIDTH = 100
 _STYLES = {"target": "bold yellow", "argument": "bold yellow", "path": "magenta", "pruned": "dim"}

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from svmtk_bridge import native
-from svmtk_bridge.applications.draw.boxes import Box
 from svmtk_bridge.applications.draw.drawings import anatomy_of, roots_of, runs_of
 from svmtk_bridge.applications.explain.fragments import Fragment, FragmentFinder, has_fragments
 from svmtk_bridge.applications.explain.parts import Explanation, Feature, NodeShare, SupportVector
 from svmtk_bridge.conversion import Anatomy
+from svmtk_bridge.diagrams.boxes import Box
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, unescape
 from svmtk_bridge.kernels import Item, Shares

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from svmtk_bridge import progress
-from svmtk_bridge.applications.draw.text import markup
 from svmtk_bridge.applications.explain.explainer import Explainer
 from svmtk_bridge.applications.explain.page import format_mistake, format_page
+from svmtk_bridge.diagrams.text import markup
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import ExampleFile, Miss
 from svmtk_bridge.examples.example import file_of

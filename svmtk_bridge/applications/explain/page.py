@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from svmtk_bridge.applications.draw.svg import format_svg
-from svmtk_bridge.applications.draw.text import markup, signed
 from svmtk_bridge.applications.explain import tables
 from svmtk_bridge.applications.explain.parts import Explanation
+from svmtk_bridge.diagrams.svg import format_svg
+from svmtk_bridge.diagrams.text import markup, signed
 
 _STYLE = """<style>
 .svmtk{font:15px/1.45 system-ui,sans-serif;color:#1f2328;background:#fff;max-width:76rem;

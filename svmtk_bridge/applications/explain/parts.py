@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from svmtk_bridge.applications.draw.boxes import Box
-from svmtk_bridge.applications.draw.text import Run
 from svmtk_bridge.applications.explain.fragments import Fragment
+from svmtk_bridge.diagrams.boxes import Box
+from svmtk_bridge.diagrams.text import Run
 from svmtk_bridge.examples import Example
 
 if TYPE_CHECKING:

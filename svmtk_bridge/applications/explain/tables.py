@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from svmtk_bridge.applications.draw.drawings import source_of, subject_of
-from svmtk_bridge.applications.draw.text import signed
 from svmtk_bridge.applications.explain.parts import Explanation, SupportVector
+from svmtk_bridge.diagrams.text import signed
 from svmtk_bridge.examples import unescape
+from svmtk_bridge.examples.example import source_of, subject_of
 
 NODES = "Tree nodes, each with the fragments that are rooted at it"
 _LONGEST_TREE = 300

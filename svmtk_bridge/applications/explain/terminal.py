@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from svmtk_bridge.applications.draw.terminal import WIDTH, number, sentence_line, tree_lines
-from svmtk_bridge.applications.draw.text import visible
 from svmtk_bridge.applications.explain import tables
 from svmtk_bridge.applications.explain.parts import Explanation
+from svmtk_bridge.diagrams.text import visible
 
 _INDENT = " " * 11
 

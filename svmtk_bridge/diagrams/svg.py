@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from svmtk_bridge.applications.draw.boxes import ON_THE_PATH, Box
-from svmtk_bridge.applications.draw.layout import centres
-from svmtk_bridge.applications.draw.text import Run, markup, signed, visible, wrapped
+from svmtk_bridge.diagrams.boxes import ON_THE_PATH, Box
+from svmtk_bridge.diagrams.layout import centres
+from svmtk_bridge.diagrams.text import Run, markup, signed, visible, wrapped
 
 _FONT = "'DejaVu Sans Mono',Menlo,Consolas,monospace"
 _ADVANCE = 0.605

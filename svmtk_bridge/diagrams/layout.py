@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from svmtk_bridge.applications.draw.boxes import Box
+from svmtk_bridge.diagrams.boxes import Box
 
 _GAP = 12.0
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
+from svmtk_bridge.examples.example import QUOTES
 
 
 def matching(
@@ -17,7 +18,9 @@ def matching(
     if not found:
         keys = dict.fromkeys(key for example in examples for key in example.info)
         wanted = " and ".join(f"{key}={value}" for key, value in where.items())
-        hint = f"the keys are {', '.join(keys)}" if keys else "choose one with --example"
+        hint = (
+            f"the keys are {', '.join(keys)}" if keys else f"choose one with {parameter('example')}"
+        )
         subject = "no example has" if number is None else f"example {number} does not have"
         raise InputError(f"{source}: {subject} {wanted}; {hint}")
     return found
@@ -25,6 +28,5 @@ def matching(
 
 def _fits(info: Mapping[str, str], where: Mapping[str, str]) -> bool:
     return all(
-        value in map(info.get, ("text", "text1", "text2") if key == "text" else (key,))
-        for key, value in where.items()
+        value in map(info.get, QUOTES if key == "text" else (key,)) for key, value in where.items()
     )

@@ -1,25 +1,23 @@
 """Corpus text on its way to a screen, where it must stay text."""
 
 import html
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from rich.cells import cell_len
 
-from svmtk_bridge.corpora.document import Sentence
+from svmtk_bridge.quoting import printable
 
 Run = tuple[str, bool]
 """Some text, and whether it is the target or an argument."""
 _Item = TypeVar("_Item")
 
-# Controls, line separators, overrides of the writing direction, and what XML cannot hold.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_NOT_XML = {code: f"\\u{code:x}" for code in (*range(0xD800, 0xE000), 0xFFFE, 0xFFFF)}
 
 
 def visible(text: str) -> str:
     """The text with each character that would act on a terminal or a page spelt as an escape."""
-    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return printable(text).translate(_NOT_XML)
 
 
 def markup(text: str) -> str:
@@ -29,17 +27,6 @@ def markup(text: str) -> str:
 
 def signed(value: float) -> str:
     return f"{value or 0:+.4f}"
-
-
-def sentence_runs(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> list[Run]:
-    """The words of a sentence, each with the space after it."""
-    return [
-        (
-            token.form + ("" if token.misc.get("SpaceAfter") == "No" else " "),
-            any(start <= index < end for start, end in spans),
-        )
-        for index, token in enumerate(sentence.tokens)
-    ]
 
 
 def wrapped(items: Iterable[tuple[str, _Item]], width: int) -> Iterator[list[tuple[str, _Item]]]:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import unquote
 
 from svmtk_bridge import native
-from svmtk_bridge.conversion.anatomy import Anatomy, Kind, Part
-from svmtk_bridge.examples import unescape
-from svmtk_bridge.trees.operations import ARTIFICIAL_ROOT, TARGET
-from svmtk_bridge.trees.tree import Tree
 
+Kind = Literal["target", "argument", "path", "ordinary", "decoration", "pruned"]
+
+TARGET = "-target-"
 ON_THE_PATH = ("target", "argument", "path")
 _MARKERS = {"-arg1-": "1", "-arg2-": "2", "-arg12-": "12"}
 _ARGUMENT_FEATURE, _WORD_FEATURE = 1, 2
@@ -52,23 +53,6 @@ class Box:
             stack += [(child, depth + 1) for child in reversed(box.children)]
 
 
-def boxes_of_tree(tree: Tree) -> Box:
-    rows = []
-    for position, (node, parent) in enumerate(tree.preorder()):
-        box = Box(node.label, features=node.features, token=node.token, position=position)
-        if node.kind == "decoration":
-            box.kind = "decoration"
-        elif node.token is not None:
-            box.word = tree.sentence.tokens[node.token].form if node.kind == "word" else ""
-            numbers = [str(n) for n, token in enumerate(tree.targets, 1) if token == node.token]
-            if numbers and len(tree.targets) == 1:
-                box.kind = "target"
-            elif numbers:
-                box.kind, box.argument = "argument", "".join(numbers)
-        rows.append((box, parent))
-    return _assembled(rows)
-
-
 def boxes_of_text(tree: str, place: str = "") -> Box | None:
     """Any bracketed tree, with the roles that its labels give away. None if it is empty."""
     nodes = native.tree_nodes(tree, place)
@@ -86,7 +70,7 @@ def boxes_of_text(tree: str, place: str = "") -> Box | None:
         above = rows[parent][0]
         if _is_marker(above) and parents[parent] == 1 and box.kind == "ordinary":
             box.kind, box.argument = above.kind, above.argument
-    return _assembled(rows) if rows else None
+    return assembled(rows) if rows else None
 
 
 def _is_marker(box: Box) -> bool:
@@ -94,7 +78,7 @@ def _is_marker(box: Box) -> bool:
 
 
 def _box_of_label(text: str, position: int) -> Box:
-    label, *features = map(unescape, text.split(";") if text.count(";") >= 2 else [text])
+    label, *features = map(unquote, text.split(";") if text.count(";") >= 2 else [text])
     box = Box(label, features=tuple(features), position=position)
     box.word = features[_WORD_FEATURE] if len(features) > _WORD_FEATURE else ""
     argument = features[_ARGUMENT_FEATURE] if features else _MARKERS.get(label, "")
@@ -105,7 +89,7 @@ def _box_of_label(text: str, position: int) -> Box:
     return box
 
 
-def _assembled(rows: Sequence[tuple[Box, int]]) -> Box:
+def assembled(rows: Sequence[tuple[Box, int]]) -> Box:
     """Link the boxes, and mark the path: down to a target, or between two arguments."""
     parents = {parent for _, parent in rows}
     below = [{box.role} if box.kind in ON_THE_PATH else set() for box, _ in rows]
@@ -122,47 +106,3 @@ def _assembled(rows: Sequence[tuple[Box, int]]) -> Box:
             if len(below[position]) > 1 or "argument 1 and 2" in below[position]:
                 joined.add(parent)
     return rows[0][0]
-
-
-def with_pruned(root: Box, anatomy: Anatomy) -> Box:
-    """Put the words that the recipe cut back where they were, and return the new root."""
-    kept = {box.token: box for box, _ in root.walk() if box.word or box.label == ARTIFICIAL_ROOT}
-    top = next(iter(kept.values()), None)
-    boxes = [kept.get(part.token) or _pruned(part) for part in anatomy.whole]
-    hook = None
-    for box, part in zip(boxes[1:], anatomy.whole[1:], strict=True):
-        if box.kind == "pruned":
-            _insert(boxes[part.parent], box, part)
-        elif box is top:
-            hook = part
-    if hook is None:
-        return root
-    # A user's operation may have lifted the top word over others that it kept.
-    above = hook.parent
-    while above >= 0 and not _all_pruned(above, boxes, anatomy.whole):
-        above = anatomy.whole[above].parent
-    if above < 0:
-        return root
-    _insert(boxes[above], root, hook)
-    return boxes[0]
-
-
-def _all_pruned(position: int, boxes: Sequence[Box], parts: Sequence[Part]) -> bool:
-    """Whether a word and all its ancestors were cut."""
-    while position >= 0 and boxes[position].kind == "pruned":
-        position = parts[position].parent
-    return position < 0
-
-
-def _pruned(part: Part) -> Box:
-    return Box(part.label, part.word, "pruned", token=part.token)
-
-
-def _insert(parent: Box, box: Box, part: Part) -> None:
-    """Keep the children in the order of the sentence."""
-    earlier = [
-        at
-        for at, child in enumerate(parent.children, 1)
-        if child.token == parent.token or (child.token or 0) < (part.token or 0)
-    ]
-    parent.children.insert(max(earlier, default=0), box)
