@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from svmtk_bridge.applications.experiment.corpus import Corpus, read_parts
+from svmtk_bridge.applications.experiment.corpus import Corpus, load_corpus
 from svmtk_bridge.applications.experiment.jobs import Fit
 from svmtk_bridge.applications.experiment.plans import System, read_plan
 from svmtk_bridge.evaluation.folds import Split, folds, shuffled
@@ -54,7 +54,7 @@ def cpu_seconds(corpus: Corpus, fit: Fit, label: int, solver: str) -> float:
 
 
 def main(file: str, data: str, results_file: str, size: str = "5") -> None:
-    corpus = read_parts(read_plan(file, data))
+    corpus = load_corpus(read_plan(file, data))
     results = json.loads(Path(results_file).read_text(encoding="utf-8"))
     labels = range(len(corpus.gold.classes) - 1)
     totals = dict.fromkeys(SOLVERS, 0.0)

@@ -207,7 +207,9 @@ class Relations(Task):
         return record
 
     @classmethod
-    def outcomes(cls, gold: Sequence[str], predicted: Sequence[str]) -> Iterable[tuple[str, str]]:
+    def outcomes(
+        cls, gold: Sequence[str], predicted: Sequence[str], negative: str = "none"
+    ) -> Iterable[tuple[str, str]]:
         """A relation without a direction is found in either."""
         for true, name in zip(gold, predicted, strict=True):
             yield true, true if split_direction(name)[0] == true else name

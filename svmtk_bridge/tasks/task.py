@@ -217,6 +217,8 @@ class Task(ABC):
         """One decision in readable form. What `info` lacks is None."""
 
     @classmethod
-    def outcomes(cls, gold: Sequence[str], predicted: Sequence[str]) -> Iterable[tuple[str, str]]:
+    def outcomes(
+        cls, gold: Sequence[str], predicted: Sequence[str], negative: str = "none"
+    ) -> Iterable[tuple[str, str]]:
         """The pairs of classes that scores count, from those of some candidates."""
         return zip(gold, predicted, strict=True)

@@ -18,6 +18,7 @@ from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.examples import Example, Miss
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.problem import Indices
+from svmtk_bridge.tasks import TASKS
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +82,12 @@ class Corpus:
         return [self._scores([d], g, s) for d, g, s in zip(documents, gold, said, strict=True)]
 
     def _scores(self, documents: Sequence[int], gold: Indices, predicted: Indices) -> Scores:
-        classes, misses = self.gold.classes, self.gold.misses
-        pairs = Counter(zip(gold.tolist(), predicted.tolist(), strict=True))
+        classes, misses = np.array(self.gold.classes, object), self.gold.misses
+        outcomes = TASKS[self.gold.dataset.task].outcomes
         return Scores(
-            {(classes[true], classes[said]): count for (true, said), count in pairs.items()},
+            Counter(
+                outcomes(classes[gold].tolist(), classes[predicted].tolist(), classes[NEGATIVE])
+            ),
             classes[NEGATIVE],
             tuple(miss for document in documents for miss in misses.get(document, ())),
         )
@@ -119,11 +122,13 @@ class Corpus:
             np.array([label_of.get(info["class"], NEGATIVE) for info in infos], np.intp),
             np.array(owners, np.intp),
             np.array([sentences.setdefault(place, len(sentences)) for place in places], np.intp),
+            recipe.task,
+            tuple(positive),
         )
         return Gold((*positive, recipe.negative), infos, misses, dataset)
 
 
-def read_parts(plan: Plan) -> Corpus:
+def load_corpus(plan: Plan) -> Corpus:
     """Read the corpus, and at once report the plan's mistakes that show only against it."""
     table = plan.source["corpus"]
     parts = {name: _read(plan, name) for name in ("train", "test") if table[name].raw}

@@ -5,8 +5,9 @@ import json
 import pickle
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -26,6 +27,9 @@ class Dataset:
     """The number of the gold class, or `NEGATIVE`."""
     documents: Indices
     sentences: Indices
+    task: str = "tokens"
+    classes: tuple[str, ...] = ()
+    """The names of the positive classes, which the task may need to decode."""
 
     def positions(self, documents: Sequence[int]) -> Indices:
         """The examples of some documents."""
@@ -34,7 +38,7 @@ class Dataset:
     @cached_property
     def checksum(self) -> str:
         """Of all that a learner can see, so no change in a file or a recipe gets past it."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(ascii([self.task, self.classes]).encode())
         for numbers in (self.labels, self.documents, self.sentences):
             digest.update(json.dumps(numbers.tolist()).encode())
         for example in self.examples:
@@ -45,9 +49,9 @@ class Dataset:
     def packed(self) -> bytes:
         """For the journey to a worker. It is never stored."""
         texts = [(example.trees, example.vectors) for example in self.examples]
-        return zlib.compress(pickle.dumps((texts, self.labels, self.documents, self.sentences)), 1)
+        return zlib.compress(pickle.dumps((texts, replace(self, examples=()))), 1)
 
 
 def unpack(packed: bytes) -> Dataset:
-    texts, *numbers = pickle.loads(zlib.decompress(packed))
-    return Dataset([Example(trees, vectors) for trees, vectors in texts], *numbers)
+    texts, rest = pickle.loads(zlib.decompress(packed))
+    return cast(Dataset, replace(rest, examples=[Example(*each) for each in texts]))

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmtk_bridge import __version__
 from svmtk_bridge.applications.experiment.plans import Setting
 from svmtk_bridge.arrays import Indices
 from svmtk_bridge.evaluation.folds import Split
 from svmtk_bridge.solvers.table import SOLVERS
+from svmtk_bridge.version import __version__
 
 
 @dataclass(frozen=True)

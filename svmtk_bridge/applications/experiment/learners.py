@@ -2,18 +2,20 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from svmtk_bridge.applications.experiment.dataset import Dataset
 from svmtk_bridge.applications.experiment.jobs import Done, Job, Outcome
-from svmtk_bridge.arrays import Floats
+from svmtk_bridge.arrays import Indices
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.classes import NEGATIVE, winners
 from svmtk_bridge.solvers.memory import GIGABYTE
 from svmtk_bridge.solvers.one_against_all import Part, Training, decisions, train_each
 from svmtk_bridge.solvers.table import SOLVERS
 from svmtk_bridge.solvers.training_set import TrainingSet
+from svmtk_bridge.tasks import TASKS
 
 _BYTES_PER_PAIR = 20  # All rows in single precision, and two of LIBSVM's matrices in double.
 _SPARE_GB = 0.6
@@ -44,12 +46,10 @@ class Bench:
             parts[split] = Part(positions, dataset.labels[positions])
         trainings = [Training(parts[f.split], f.setting.c, f.setting.cost_factor) for f in job.fits]
         options = {key: getattr(setting, key) for key in solver.options}
-        classes = max(dataset.labels.max() + 1, 1)
+        solutions = train_each(solver, data, trainings, **options)
         outcomes = [
-            _outcome(decisions(solved, classes, dataset.positions(f.split.test)), parts[f.split])
-            for f, solved in zip(
-                job.fits, train_each(solver, data, trainings, **options), strict=True
-            )
+            _outcome(dataset, solved, dataset.positions(fit.split.test), parts[fit.split])
+            for fit, solved in zip(job.fits, solutions, strict=True)
         ]
         return Done(outcomes, data.values_computed - before, _cpu_seconds() - began)
 
@@ -69,10 +69,13 @@ class Bench:
         return data
 
 
-def _outcome(values: Floats, trained: Part) -> Outcome:
+def _outcome(dataset: Dataset, solved: Any, test: Indices, trained: Part) -> Outcome:
+    values = decisions(solved, max(dataset.labels.max() + 1, 1), test)
     has_negative = NEGATIVE in trained.labels or not len(trained.labels)
     highest = np.nan_to_num(values.max(axis=1), neginf=-1).astype(np.float32)
-    return Outcome(winners(values, 0 if has_negative else None), winners(values, -np.inf), highest)
+    decode, threshold = TASKS[dataset.task].decode, 0 if has_negative else None
+    labels = decode(values, dataset.classes, threshold, dataset.sentences[test])
+    return Outcome(labels, winners(values, -np.inf), highest)
 
 
 def _gigabytes(data: TrainingSet) -> float:

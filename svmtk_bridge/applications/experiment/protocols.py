@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from svmtk_bridge.applications.experiment.checkpoints import Checkpoints
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.jobs import Fit, Outcome, joined
-from svmtk_bridge.applications.experiment.parts import Parts
 from svmtk_bridge.applications.experiment.plans import System
 from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.evaluation.folds import Split, folds, reduced, shuffled
@@ -59,13 +59,13 @@ class Findings:
     curve: dict[float, list[Run]] = field(default_factory=dict)
 
 
-def carry_out(corpus: Corpus, parts: Parts) -> list[Findings]:
+def carry_out(corpus: Corpus, checkpoints: Checkpoints) -> list[Findings]:
     """One system after another would leave a cluster idle, so each stage covers all of them."""
     plan = corpus.plan
     repeats = _repeats(corpus)
     nested = bool(plan.cross_validation and plan.cross_validation.nested)
     inner = [split.train for splits in repeats for split in splits] if nested else []
-    searches = _tune(corpus, parts, [corpus.train, *inner])
+    searches = _tune(corpus, checkpoints, [corpus.train, *inner])
     given = [Split(corpus.train, corpus.test)] if corpus.test else []
 
     def fit(system: System, split: Split, tuned_on: Documents) -> Fit:
@@ -93,7 +93,7 @@ def carry_out(corpus: Corpus, parts: Parts) -> list[Findings]:
         for system in plan.systems
     }
     step = len(given or repeats[0])
-    outcomes = parts.outcomes("Training and scoring", list(batches.values()))
+    outcomes = checkpoints.outcomes("Training and scoring", list(batches.values()))
     for ((name, kind, number), fits), own in zip(batches.items(), outcomes, strict=True):
         if kind == "curve":
             findings[name].curve[number] = _runs(fits, own, step)
@@ -114,7 +114,7 @@ def _repeats(corpus: Corpus) -> list[list[Split]]:
 
 
 def _tune(
-    corpus: Corpus, parts: Parts, trainings: Sequence[Documents]
+    corpus: Corpus, checkpoints: Checkpoints, trainings: Sequence[Documents]
 ) -> dict[tuple[str, Documents], Search]:
     """Each system's best setting for each set of training documents, from those alone."""
     plan = corpus.plan
@@ -129,7 +129,7 @@ def _tune(
                 batches[system.name, documents] = [
                     Fit(setting, split) for setting in system.settings for split in splits
                 ]
-    outcomes = parts.outcomes("Tuning", list(batches.values()))
+    outcomes = checkpoints.outcomes("Tuning", list(batches.values()))
     for (key, fits), own in zip(batches.items(), outcomes, strict=True):
         scores = [run.scores(corpus) for run in _runs(fits, own, plan.tuning_folds)]
         best = np.argmax([getattr(each, plan.measure) for each in scores])

@@ -15,6 +15,7 @@ from svmtk_bridge.conversion import Recipe, WordClasses, read_word_classes
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
+from svmtk_bridge.tasks import TASKS
 from svmtk_bridge.trees.registry import find_operation
 
 _MOST_GRID_POINTS = 10_000
@@ -32,7 +33,7 @@ _PARAMETERS: dict[str, Any] = {
 _COMMON = ("name", "solver", *_PARAMETERS, "recipe")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _RECIPE_KEYS = tuple(each.name for each in fields(Recipe))
-_SHARED_KEYS = "task target classes positive negative directed implicit mention_types"
+_SHARED_KEYS = {"task", "classes", "positive", "negative"}.union(*(t.keys for t in TASKS.values()))
 
 Keys = dict[str, Value]
 """Flat: `c`, `recipe.prune`, or the name of a placeholder in the kernel."""
@@ -112,7 +113,7 @@ class SystemReader:
         solver = keys["solver"].choice(SOLVERS) if "solver" in keys else DEFAULT_SOLVER
         row = SOLVERS[solver]
         with keys.get("solver", table).blamed():
-            if row.sequences and recipe.task != "tokens":
+            if row.sequences and not recipe.rules.is_sequence:
                 raise InputError(f"a CRF labels tokens, and this corpus has {recipe.task}")
             row.require()
         values = {}
@@ -165,7 +166,7 @@ def _flat(table: Value, own_key: str | None = None) -> Keys:
     """The keys that make a setting, with those of the recipe spelled out."""
     keys = table.table((*_COMMON, own_key) if own_key else None)
     for name, value in table["recipe"].table(_RECIPE_KEYS).items():
-        if name in _SHARED_KEYS.split():
+        if name in _SHARED_KEYS:
             raise value.error(
                 "this decides the examples and their classes, which all systems must share; "
                 "set it under [recipe]"

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from svmtk_bridge.applications.experiment.analysis import Json
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.protocols import Findings, Run
 from svmtk_bridge.applications.experiment.reports.markup import as_latex, as_markdown
+from svmtk_bridge.applications.experiment.results import Json
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import replacing_files, write_text
 from svmtk_bridge.quoting import row_writer

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-from svmtk_bridge.applications.experiment.analysis import Json
 from svmtk_bridge.applications.experiment.reports.tables import PROTOCOLS, Table, all_tables
+from svmtk_bridge.applications.experiment.results import Json
 from svmtk_bridge.quoting import printable
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|&$~#]|<(?!\d)|(?<![^\W_])_|_(?![^\W_])")

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from svmtk_bridge.applications.experiment.analysis import Json
 from svmtk_bridge.applications.experiment.reports.tables import MEASURE_NAMES, describe
+from svmtk_bridge.applications.experiment.results import Json
 
 _MARKERS = "osD^v<>p"
 _COSTS = ("c", "c2")

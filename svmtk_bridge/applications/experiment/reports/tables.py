@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from svmtk_bridge.applications.experiment.analysis import Json
+from svmtk_bridge.applications.experiment.results import Json
 
 MEASURE_NAMES = {"f1": "F", "macro_f1": "macro F"}
 _HEADINGS = {"accuracy": "Accuracy", "precision": "P", "recall": "R", **MEASURE_NAMES}

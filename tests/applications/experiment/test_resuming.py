@@ -9,7 +9,7 @@ import pytest
 
 from svmtk_bridge.applications.experiment import jobs
 from svmtk_bridge.errors import InputError
-from tests.experiments.samples import figures
+from tests.applications.experiment.samples import figures
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 

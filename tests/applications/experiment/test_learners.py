@@ -7,7 +7,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
-from svmtk_bridge.applications.experiment import local
+from svmtk_bridge.applications.experiment import runners
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
 from svmtk_bridge.applications.experiment.jobs import Fit, Job
 from svmtk_bridge.applications.experiment.learners import Bench
@@ -17,7 +17,7 @@ from svmtk_bridge.evaluation.folds import Split, folds
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.table import SOLVERS
-from tests.experiments.samples import figures
+from tests.applications.experiment.samples import figures
 from tests.features import format_vector, named_features
 
 pytestmark = pytest.mark.usefixtures("no_plots")
@@ -129,6 +129,6 @@ def test_threads_and_processes_change_no_result(events, monkeypatch):
     tables = """[cross_validation]\nfolds = 2\nrepeats = 1
     [[system]]\nname = "A"\nsolver = "crfsuite"\n[[system]]\nname = "B"\nkernel = "ptk"\n"""
     alone = events.run(tables, threads=1)
-    monkeypatch.setattr(local, "_FEWEST_EXAMPLES_FOR_PROCESSES", 0)
+    monkeypatch.setattr(runners, "_FEWEST_EXAMPLES_FOR_PROCESSES", 0)
     events.output = events.output.with_name("again")
     assert figures(events.run(tables, threads=2)) == figures(alone)

@@ -7,11 +7,11 @@ from functools import cache
 
 import pytest
 
-from svmtk_bridge.applications import cluster
-from svmtk_bridge.applications.experiment import corpus, running
+from svmtk_bridge.applications import cluster, experiment
+from svmtk_bridge.applications.experiment import corpus
 from svmtk_bridge.errors import ToolError
+from tests.applications.experiment.samples import Sample, figures
 from tests.cluster import LoopbackCluster
-from tests.experiments.samples import Sample, figures
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 
@@ -52,7 +52,7 @@ def test_the_results_equal_the_local_ones(events, dask, locally, monkeypatch, ki
 
     def read_and_remove(plan):
         """No worker can read the corpus from the disk."""
-        documents = corpus.read_parts(plan)
+        documents = corpus.load_corpus(plan)
         shutil.rmtree(events.folder)
         return documents
 
@@ -69,7 +69,7 @@ def test_the_results_equal_the_local_ones(events, dask, locally, monkeypatch, ki
         answered.extend([worker] if answer and not answer.missing else [])
         return answer
 
-    monkeypatch.setattr(running, "read_parts", read_and_remove)
+    monkeypatch.setattr(experiment, "load_corpus", read_and_remove)
     monkeypatch.setattr(cluster.Cluster, "_submit", watched_submit)
     monkeypatch.setattr(cluster.Cluster, "_answer", watched_result)
     results = events.run(TABLES, scheduler=address)

@@ -8,7 +8,7 @@ from svmtk_bridge.applications.experiment import run_experiment
 from svmtk_bridge.applications.experiment.plans import read_plan
 from svmtk_bridge.cli.flags import flag
 from svmtk_bridge.errors import InputError, spelling_parameters
-from tests.experiments.samples import FORMATS, corpus_table
+from tests.applications.experiment.samples import FORMATS, corpus_table
 
 READY = FORMATS.parent / "experiments"
 SYSTEM = '[[system]]\nname = "A"\n'
@@ -78,10 +78,10 @@ def test_paths_start_from_the_data_folder_unless_they_start_with_a_dot(events, t
         (PTK + 'c = "1"', 'system[1].c: found "1"'),
         (PTK + "c = [1, 2]", "system[1].c: found [1, 2]; expected one value; to search several"),
         (PTK + "c = 1,5", "not valid TOML"),
-        (PTK + "c2 = 1", "system[1].c2: the solver libsvm has no such setting"),
+        (PTK + "c2 = 1", "system[1].c2: the solver embedded has no such setting"),
         (PTK + "seed = 1", "system[1].seed: unknown key"),
         (PTK + 'solver = "liblinear"', 'system[1].kernel: found "ptk"; expected linear'),
-        (PTK + 'solver = "svm"', 'system[1].solver: found "svm"; expected one of libsvm'),
+        (PTK + 'solver = "svm"', 'system[1].solver: found "svm"; expected one of embedded, libsvm'),
         (PTK + "grid.c = [1, 0]", "system[1].grid.c[2]: found 0"),
         (PTK + "grid.c = []", "system[1].grid.c: the list is empty"),
         (PTK + "grid.l = [1]", "system[1].grid.l: unknown key"),

@@ -14,7 +14,7 @@ from matplotlib.image import imread
 from svmtk_bridge.applications.experiment import run_experiment
 from svmtk_bridge.applications.experiment.reports.markup import as_latex, as_markdown
 from svmtk_bridge.applications.experiment.reports.plots import all_plots
-from tests.experiments.samples import FORMATS
+from tests.applications.experiment.samples import FORMATS
 
 AWKWARD = r"[a]|b & 5% $\frac{$ #1 _x_ <i>*~^"
 

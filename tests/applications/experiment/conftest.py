@@ -1,6 +1,6 @@
 import pytest
 
-from tests.experiments.samples import Sample
+from tests.applications.experiment.samples import Sample
 
 
 @pytest.fixture

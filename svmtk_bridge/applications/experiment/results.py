@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from svmtk_bridge import __version__
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE
 from svmtk_bridge.applications.experiment.plans import Setting
@@ -19,6 +18,8 @@ from svmtk_bridge.applications.experiment.protocols import Findings, Run
 from svmtk_bridge.evaluation import Counts, Scores
 from svmtk_bridge.evaluation.significance import corrected_t_test, mcnemar, paired_bootstrap
 from svmtk_bridge.models.checksum import recipe_checksum
+from svmtk_bridge.tasks import TASKS
+from svmtk_bridge.version import __version__
 
 RESULTS_VERSION = 1
 _RATIOS = ("precision", "recall", "f1")
@@ -65,7 +66,7 @@ def _part(corpus: Corpus, name: str) -> Json:
     return {
         "documents": len(numbers),
         "sentences": len(texts[name]),
-        "examples": perfect.examples,
+        "examples": len(corpus.labels(numbers)),
         "gold": {type_: counts.gold for type_, counts in perfect.types.items()},
         "misses": len(perfect.misses),
         "remarks": dict(+remarks),
@@ -155,6 +156,8 @@ def _means(repeats: Sequence[Scores] | Sequence[Counts], names: Sequence[str]) -
 
 def _precision_recall(corpus: Corpus, run: Run) -> Json:
     """Micro precision and recall, as the threshold on the highest decision value falls."""
+    if TASKS[corpus.gold.dataset.task].is_joint:  # No example has a decision of its own.
+        return {"precision": [], "recall": []}
     documents, outcome = run.pooled(corpus)
     gold = corpus.labels(documents)
     order = np.argsort(-outcome.values, kind="stable")

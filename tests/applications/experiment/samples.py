@@ -10,7 +10,7 @@ from svmtk_bridge.conversion import Recipe, convert
 from svmtk_bridge.corpora import read_corpus
 from svmtk_bridge.evaluation import evaluate
 
-FORMATS = Path(__file__).parents[2] / "formats"
+FORMATS = Path(__file__).parents[3] / "formats"
 _ANNOTATIONS = {"timeml": "tml", "brat": "ann"}
 
 

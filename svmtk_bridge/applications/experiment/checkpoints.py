@@ -1,6 +1,6 @@
 """Finished jobs on disk, under the checksums of all that decided them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,12 @@ from svmtk_bridge import progress
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.dataset import Dataset
 from svmtk_bridge.applications.experiment.jobs import Done, Fit, Job, Outcome, grouped, joined
+from svmtk_bridge.applications.experiment.runners import Runner
 from svmtk_bridge.files import replacing
-
-Runner = Callable[[Sequence[Job], Mapping[str, Dataset]], Iterator[tuple[Job, Done]]]
-"""Runs jobs in any order, given their datasets by checksum."""
 
 
 @dataclass(eq=False)
-class Parts:
+class Checkpoints:
     """Answers for fits: from the folder where it has them, and otherwise from the runner."""
 
     folder: Path
