@@ -12,14 +12,14 @@ builder = FFI()
 builder.cdef(re.sub(r"(?m)^#(?!define \w+ \d).*$", "", _header))
 builder.set_source(
     "svmtk_bridge._svmtk",
-    # Before 2.1, cffi's own code counts on Python.h for two headers that the stable ABI leaves out.
-    '#include <stdlib.h>\n#include <string.h>\n#include "svmtk.h"',
+    '#include "svmtk.h"',
     sources=sorted(map(str, _ROOT.glob("src/*/*.c"))),
     depends=sorted(map(str, _ROOT.rglob("*.h"))),
     include_dirs=[str(_ROOT)],
     libraries=["m"],
     extra_compile_args=["-std=gnu11", "-O3", "-pthread", "-fvisibility=hidden", "-fno-wrapv"],
     extra_link_args=["-pthread"],
-    define_macros=[("Py_LIMITED_API", "0x030B0000")],
+    # From 3.11's stable ABI on, Python.h omits string.h and stdlib.h, which cffi before 2.1 needs.
+    define_macros=[("Py_LIMITED_API", "0x030A0000")],
     py_limited_api=True,
 )
