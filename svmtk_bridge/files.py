@@ -29,7 +29,7 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 """What stands for a byte that is no text, in a line or in a file's name."""
 
 _BYTE_ORDER_MARK = "\ufeff"
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+")
 _outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
 
@@ -45,7 +45,7 @@ def open_bytes(path: StrPath) -> Iterator[BinaryIO]:
     """The content of a file or a pipe, decompressed if it is gzipped."""
     require_not_output(path)
     with Path(path).open("rb") as stream:
-        if not stream.peek(2).startswith(_GZIP_MAGIC):
+        if not stream.peek(2).startswith(GZIP_MAGIC):
             yield stream
             return
         try:

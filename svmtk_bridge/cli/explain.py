@@ -4,22 +4,21 @@ import json
 from pathlib import Path
 
 import click
-from rich.console import Console
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.explain import Explainer, write_error_page
 from svmtk_bridge.applications.explain.mistakes import DEFAULT_LIMIT
-from svmtk_bridge.cli import choosing, options
+from svmtk_bridge.cli import console, options, selection
 from svmtk_bridge.cli.overwriting import refuse_overwriting
-from svmtk_bridge.examples import read_examples
+from svmtk_bridge.examples import Choice, read_chosen
 from svmtk_bridge.models import Model
 
 
 @click.command("explain")
 @click.argument("examples", type=options.INPUT_FILE)
 @click.argument("model", type=options.INPUT_FILE)
-@choosing.number
-@choosing.where
+@selection.number
+@selection.where
 @click.option(
     "--class",
     "class_name",
@@ -53,6 +52,7 @@ from svmtk_bridge.models import Model
     help=f"The most errors that the page explains.  [default: {DEFAULT_LIMIT}]",
 )
 @options.threads
+@options.representations
 @options.encoding
 @options.rer
 def command(
@@ -67,6 +67,7 @@ def command(
     html: Path | None,
     limit: int | None,
     threads: int | None,
+    representations: tuple[str, ...],
     encoding: str,
     rer: bool,
 ) -> None:
@@ -81,16 +82,18 @@ def command(
     if html:
         refuse_overwriting(html, examples, model)
     loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
-    file = read_examples(examples, encoding)
+    file = read_chosen(
+        examples, encoding, Choice(representations, like=loaded.support, several_labels=not html)
+    )
     explainer = Explainer(loaded, file.notes, top=top, min_nodes=min_nodes)
     if html:
         with progress.shown():
             shown, total = write_error_page(html, explainer, file, limit=limit or DEFAULT_LIMIT)
-        click.echo(f"Wrote {html}: {shown:,} of {total:,} errors explained", err=True)
+        console.status(f"Wrote {html}: {shown:,} of {total:,} errors explained")
         return
-    example = choosing.chosen(file, number, where, examples)
+    example = selection.chosen(file, number, where, examples)
     explanation = explainer.explain(example, class_name)
     if as_json:
-        click.echo(json.dumps(explanation.as_dict(), indent=2))
+        console.result(json.dumps(explanation.as_dict(), indent=2))
     else:
-        Console(soft_wrap=True).print(explanation)
+        console.render(explanation)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 
 
 @click.command()
@@ -24,4 +24,4 @@ def command(model: Path, output: Path, encoding: str, rer: bool) -> None:
     from svmtk_bridge.models.export import export
 
     for name, path in export(Model.load(model, encoding=encoding, rer=rer), output).items():
-        click.echo(f"{name}\t{path}")
+        console.result(f"{name}\t{path}")

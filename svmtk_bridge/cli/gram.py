@@ -1,4 +1,4 @@
-"""`svmtk-bridge gram`"""
+"""`svmtk-bridge gram`."""
 
 from pathlib import Path
 
@@ -15,14 +15,21 @@ from svmtk_bridge.cli.overwriting import refuse_overwriting
 @click.option("-k", "--kernel", "spec", required=True, help="The kernel, such as ptk+linear.")
 @click.option("-o", "--output", type=options.OUTPUT_FILE, required=True, help="A NumPy .npy file.")
 @options.threads
+@options.representations
 @options.encoding
 def command(
-    examples: Path, other: Path | None, spec: str, output: Path, threads: int | None, encoding: str
+    examples: Path,
+    other: Path | None,
+    spec: str,
+    output: Path,
+    threads: int | None,
+    representations: tuple[str, ...],
+    encoding: str,
 ) -> None:
     """Write the kernel matrix of EXAMPLES (rows) against OTHER, or against themselves."""
     from numpy.lib import format as npy
 
-    from svmtk_bridge.examples import read_examples
+    from svmtk_bridge.examples import Choice, read_chosen
     from svmtk_bridge.files import replacing
     from svmtk_bridge.kernels import Kernel
 
@@ -31,8 +38,9 @@ def command(
     refuse_overwriting(output, examples, other or examples)
     kernel = Kernel(spec, threads)
     with progress.shown(), replacing(output) as scratch:
-        rows = read_examples(examples, encoding)
-        matrix = kernel.gram(rows, read_examples(other, encoding) if other else None)
+        rows = read_chosen(examples, encoding, Choice(representations, several_labels=True))
+        like_rows = Choice(like=rows, several_labels=True)
+        matrix = kernel.gram(rows, read_chosen(other, encoding, like_rows) if other else None)
         with scratch.open("wb") as stream:
             # np.save overlooks a disk that fills during its last block.
             npy.write_array_header_1_0(stream, npy.header_data_from_array_1_0(matrix))

@@ -11,6 +11,13 @@ OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, help="The encoding of the input files."
 )
+representations = click.option(
+    "--representation",
+    "representations",
+    metavar="NAME",
+    multiple=True,
+    help="A tree or a vector to take from KeLP's .klp files. May be repeated.",
+)
 threads = click.option(
     "--threads", type=click.IntRange(min=1), help="Threads for kernel work.  [default: all cores]"
 )

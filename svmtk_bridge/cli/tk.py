@@ -112,9 +112,17 @@ def _session(verbosity: int) -> Iterator[Callable[[str], None]]:
 @_rer
 @options.threads
 @click.option("--memory", "memory_gb", type=_POSITIVE, metavar="GB", help="Memory budget (4).")
+@options.representations
 @options.encoding
 @click.version_option(__version__, prog_name="svmtk-learn")
-def learn(example_file: Path, model_file: Path, rer: bool, encoding: str, **flags: Any) -> None:
+def learn(
+    example_file: Path,
+    model_file: Path,
+    rer: bool,
+    representations: tuple[str, ...],
+    encoding: str,
+    **flags: Any,
+) -> None:
     """Train as SVM-light-TK 1.5's svm_learn does, and write its model file.
 
     What is marked [SVM-light] needs `svmtk-bridge build-svmlight` first.
@@ -138,7 +146,9 @@ def learn(example_file: Path, model_file: Path, rer: bool, encoding: str, **flag
             raise click.UsageError("the model, -a and -l each need a file of their own")
         for output in outputs:
             refuse_overwriting(output, example_file)
-        training.learn(example_file, model_file, kernel_flags, learning, say, encoding)
+        training.learn(
+            example_file, model_file, kernel_flags, learning, say, encoding, representations
+        )
 
 
 @click.command("svmtk-classify", context_settings={"help_option_names": ["-h", "--help"]})
@@ -151,6 +161,7 @@ def learn(example_file: Path, model_file: Path, rer: bool, encoding: str, **flag
 )
 @_rer
 @options.threads
+@options.representations
 @options.encoding
 @click.version_option(__version__, prog_name="svmtk-classify")
 def classify(

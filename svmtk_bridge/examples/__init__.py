@@ -5,14 +5,17 @@ from svmtk_bridge.examples.example import Example, format_info
 from svmtk_bridge.examples.file import (
     ExampleFile,
     notes_of,
+    read_chosen,
     read_examples,
     stream_examples,
     write_examples,
 )
+from svmtk_bridge.examples.kelp import Choice
 from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
 from svmtk_bridge.examples.notes import Miss, Notes, SentenceId, StoredSentence
 
 __all__ = [
+    "Choice",
     "Dialect",
     "Example",
     "ExampleFile",
@@ -25,6 +28,7 @@ __all__ = [
     "format_line",
     "notes_of",
     "parse_line",
+    "read_chosen",
     "read_examples",
     "stream_examples",
     "unescape",

@@ -1,6 +1,5 @@
 """Reading and writing whole example files."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,15 +7,11 @@ from typing import overload
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples.example import Example
-from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
-from svmtk_bridge.examples.notes import NOTE, Notes
+from svmtk_bridge.examples.formats import format_of, refuse_other_kinds
+from svmtk_bridge.examples.kelp import Choice
+from svmtk_bridge.examples.lines import Dialect, format_line
+from svmtk_bridge.examples.notes import Notes
 from svmtk_bridge.files import StrPath, read_lines, write_text
-
-_OTHER_KINDS = {
-    r"svmtk-bridge model |SVM-light Version ": "a model; check the order of the arguments",
-    r"\d[-\d]*(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}$": "CoNLL-U; make examples of it with convert",
-    r"<[?!\w]": "XML; make examples of it with convert",
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,39 +72,27 @@ def notes_of(examples: Iterable[object]) -> Notes:
     return joined
 
 
-def read_entry(
-    line: str, place: str, notes: Notes, *, keep_sentences: bool = True
-) -> Example | None:
-    """The example on a line. A note goes into `notes`; a comment or a blank line is nothing."""
-    line = line.strip(" \t")
-    if note := NOTE.match(line):
-        notes.read(note[1], note[2], place, keep_sentences=keep_sentences)
-    elif line and not line.startswith("#") and not line.isspace():
-        notes.size += 1
-        return parse_line(line, place, notes)
-    return None
-
-
 def stream_examples(
-    path: StrPath, notes: Notes, encoding: str = "utf-8", *, keep_sentences: bool = False
+    path: StrPath,
+    notes: Notes,
+    encoding: str = "utf-8",
+    *,
+    keep_sentences: bool = False,
+    choice: Choice | None = None,
 ) -> Iterator[Example]:
     """The examples one by one. `notes` fills as the file goes by, and is whole only at its end."""
-    empty = True
+    empty, read = True, None
     for number, line in read_lines(path, encoding):
         place = f"{path}:{number}"
         if empty:
-            _refuse_other_kinds(line, place)
-        if example := read_entry(line, place, notes, keep_sentences=keep_sentences):
+            refuse_other_kinds(line, place)
+        if read is None and line.strip():
+            read = format_of(path, line).reader(notes, choice or Choice(), keep_sentences)
+        if read and (example := read(line, place)):
             empty = False
             yield example
     if empty:
         raise InputError(f"{path}: the file holds no examples")
-
-
-def _refuse_other_kinds(line: str, place: str) -> None:
-    for pattern, kind in _OTHER_KINDS.items():
-        if re.match(pattern, line):
-            raise InputError(f"{place}: expected an example file, and found {kind}")
 
 
 def holds_examples(path: StrPath) -> bool:
@@ -117,16 +100,32 @@ def holds_examples(path: StrPath) -> bool:
     if not Path(path).is_file():
         return False
     try:
-        first = next(stream_examples(path, Notes()))
+        first = next(stream_examples(path, Notes(), choice=Choice(every=True, several_labels=True)))
     except InputError:
         return False
     return bool(first.trees or first.vectors)
 
 
-def read_examples(path: StrPath, encoding: str = "utf-8") -> ExampleFile:
-    """Read an example file of either dialect."""
+def read_examples(
+    path: StrPath,
+    encoding: str = "utf-8",
+    *,
+    representations: Sequence[str] | str = (),
+    several_labels: bool = False,
+) -> ExampleFile:
+    """Read an example file of either dialect, or KeLP's.
+
+    Of KeLP's, it takes the named `representations`. With `several_labels`, an example that has
+    several is unlabelled, and lists them in `info["labels"]`.
+    """
+    names = [representations] if isinstance(representations, str) else representations
+    return read_chosen(path, encoding, Choice(names, several_labels=several_labels))
+
+
+def read_chosen(path: StrPath, encoding: str, choice: Choice) -> ExampleFile:
     notes = Notes()
-    return ExampleFile(list(stream_examples(path, notes, encoding, keep_sentences=True)), notes)
+    examples = stream_examples(path, notes, encoding, keep_sentences=True, choice=choice)
+    return ExampleFile(list(examples), notes)
 
 
 def write_examples(path: StrPath, examples: Iterable[Example], dialect: Dialect = "plugin") -> None:

@@ -5,15 +5,15 @@ from codecs import BOM_UTF8
 from pathlib import Path
 
 from svmtk_bridge import progress
-from svmtk_bridge.applications.check.parts import Parts
 from svmtk_bridge.applications.check.report import CheckReport
+from svmtk_bridge.applications.check.structures import Structures
 from svmtk_bridge.applications.check.targets import Targets
 from svmtk_bridge.conversion.recipe import recipe_of
 from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example, Notes
-from svmtk_bridge.examples.file import read_entry
-from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.examples import Choice, Example, Notes
+from svmtk_bridge.examples.formats import SVMLIGHT, Format
+from svmtk_bridge.files import GZIP_MAGIC, StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.tasks import ExampleId, identify
 
@@ -21,39 +21,46 @@ _FOR_STOCK = "which svmtk-bridge reads, but svm_learn and svm_classify misread o
 
 
 def check_examples(
-    path: StrPath, encoding: str, kernel: Kernel | None, report: CheckReport
+    path: StrPath,
+    encoding: str,
+    format: Format,
+    choice: Choice,
+    kernel: Kernel | None,
+    report: CheckReport,
 ) -> None:
-    report.kind = "an example file"
-    notes, parts, targets = Notes(), Parts(report), Targets(report)
+    report.kind = format.title
+    notes, structures, targets = Notes(), Structures(report), Targets(report)
     sentences: dict[tuple[str, str], str] = {}
     seen: set[ExampleId] = set()
     count = number = 0
+    read = format.reader(notes, choice, True)
     with report.catching():
         for number, line in read_lines(path, encoding):
             place = f"{path}:{number}"
             progress.report("Checking")
-            if not line.strip():
+            if format is SVMLIGHT and not line.strip():
                 report.notes[f"a blank line, {_FOR_STOCK}"].append(place)
             with report.catching():
                 recipes = notes.recipe, len(notes.other_recipes)
-                if example := read_entry(line, place, notes):
+                if example := read(line, place):
                     if kernel:
                         kernel.prepare([example])
                     count += 1
-                    parts.add(example)
+                    structures.add(example)
                     _note_repeat(example, seen, report)
                     targets.add(example)
                 elif recipes != (notes.recipe, len(notes.other_recipes)):
                     _check_recipe(notes, place)
                 elif notes.sentences:
                     _check_sentence(notes, place, sentences, report)
-        _note_ends(path, number, report)
+        if format is SVMLIGHT:
+            _note_ends(path, number, report)
     report.facts["Examples"] = count
     if documents := {ids[0] for ids in seen}:
         report.facts["Documents"] = len(documents)
     if notes.misses:
         report.facts["Gold annotations without an example"] = len(notes.misses)
-    parts.finish()
+    structures.finish()
     targets.finish()
 
 
@@ -89,7 +96,11 @@ def _check_sentence(
 
 def _note_ends(path: StrPath, lines: int, report: CheckReport) -> None:
     with Path(path).open("rb") as stream:
-        if stream.read(len(BOM_UTF8)) == BOM_UTF8:
+        start = stream.read(len(BOM_UTF8))
+        if start.startswith(GZIP_MAGIC):
+            report.notes[f"gzip, {_FOR_STOCK}"].append(str(path))
+            return
+        if start == BOM_UTF8:
             report.notes[f"a byte-order mark, {_FOR_STOCK}"].append(f"{path}:1")
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4))
         if not stream.read().rstrip(b"\0").endswith(b"\n"):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from svmtk_bridge.applications.check.parts import Parts
 from svmtk_bridge.applications.check.report import CheckReport
+from svmtk_bridge.applications.check.structures import Structures
 from svmtk_bridge.examples import Example
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Kernel
@@ -26,9 +26,9 @@ def check_model(path: StrPath, encoding: str, report: CheckReport) -> None:
 def _check_support(support: Sequence[Example], kernel: Kernel, report: CheckReport) -> None:
     report.facts |= {"Kernel": kernel.spec, "Support vectors": len(support)}
     report.counted = "support vectors"
-    parts = Parts(report)
+    structures = Structures(report)
     for example in support:
         with report.catching():
             kernel.prepare([example])
-            parts.add(example if kernel.uses_trees else replace(example, trees=()))
-    parts.finish()
+            structures.add(example if kernel.uses_trees else replace(example, trees=()))
+    structures.finish()

@@ -2,14 +2,14 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from svmtk_bridge.applications.tk.summary import Outcomes, accuracy_lines
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example, Notes, stream_examples
+from svmtk_bridge.examples import Choice, Example, Notes, stream_examples
 from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models import Model
@@ -27,6 +27,7 @@ def classify(
     rer: bool = False,
     threads: int | None = None,
     encoding: str = "utf-8",
+    representations: Sequence[str] = (),
 ) -> None:
     """Write a line for each example, and `say` what SVM-light-TK prints."""
     model = Model.load(model_file, threads=threads, encoding=encoding, rer=rer)
@@ -39,7 +40,8 @@ def classify(
     all_labelled = True
     anything_read = False
     with write_text(prediction_file) as stream:
-        examples = stream_examples(example_file, Notes(), encoding)
+        choice = Choice(representations, like=model.support, several_labels=True)
+        examples = stream_examples(example_file, Notes(), encoding, choice=choice)
         for chunk, values in model.unchecked_chunks(examples):
             targets = np.array([example.target for example in chunk])
             outcomes.add(targets, values[:, 0])

@@ -63,10 +63,11 @@ def learn(
     flags: LearningFlags,
     say: Printer,
     encoding: str = "utf-8",
+    representations: Sequence[str] = (),
 ) -> None:
     """Train and write the model, and `say` what SVM-light-TK prints."""
     kernel = kernel_flags.kernel(flags.threads)
-    examples = list(read_examples(example_file, encoding))
+    examples = list(read_examples(example_file, encoding, representations=representations))
     _check_parts(examples, kernel_flags, kernel, example_file)
     examples = [kernel_flags.as_seen(example) for example in examples]
     targets = _targets(examples, flags.task, example_file)

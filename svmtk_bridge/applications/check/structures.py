@@ -6,7 +6,7 @@ from collections import defaultdict
 from svmtk_bridge import native
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.examples import Example
-from svmtk_bridge.kernels import as_example
+from svmtk_bridge.examples.tree_text import unambiguous
 
 _TREE_MEASURES = ("Nodes of a tree", "Depth of a tree", "Children of its widest node")
 _FEATURE = re.compile(r"\d+:[-+.\d]")
@@ -18,7 +18,7 @@ def _oddities(example: Example) -> dict[str, object]:
     return {
         "an empty tree, whose kernel with every tree is 0": not all(trees),
         "words side by side, as in (a b c), are one leaf; for two, write (a (b)(c))": any(
-            as_example(tree).trees != (tree,) for tree in trees
+            unambiguous(str(tree)) != tree for tree in trees
         ),
         "a no-break space in a tree is part of a label": any("\xa0" in tree for tree in trees),
         "features after |EV| or # are a comment, and are not read": _FEATURE.match(comment),
@@ -26,7 +26,7 @@ def _oddities(example: Example) -> dict[str, object]:
     }
 
 
-class Parts:
+class Structures:
     """Takes valid examples one by one. `finish` adds what only the whole file can tell."""
 
     def __init__(self, report: CheckReport) -> None:

@@ -1,6 +1,7 @@
 """Which kind of file this is, and so which check it gets."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.applications.check.treebanks import check_conllu
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.examples import Choice, formats
+from svmtk_bridge.files import StrPath, plain_name, read_lines
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.formats import format_of, native
 
@@ -22,10 +24,17 @@ _LINES_TO_JUDGE_BY = 20
 _CHARACTERS_TO_JUDGE_BY = 100_000
 
 
-def check(path: StrPath, kernel: str | None = None, encoding: str = "utf-8") -> CheckReport:
+def check(
+    path: StrPath,
+    kernel: str | None = None,
+    encoding: str = "utf-8",
+    *,
+    representations: Sequence[str] = (),
+) -> CheckReport:
     """Read an example, model or CoNLL-U file to its end, and collect its problems.
 
     With a `kernel`, each example of an example file must also be one that this kernel can take.
+    Of a KeLP file, it checks the named `representations`, or else all trees and vectors.
     """
     wanted = None if kernel is None else Kernel(kernel, threads=1)
     report = CheckReport(str(path))
@@ -40,8 +49,9 @@ def check(path: StrPath, kernel: str | None = None, encoding: str = "utf-8") -> 
             check_model(path, encoding, report)
         elif _is_conllu(path, start):
             check_conllu(path, encoding, report)
-        elif any(map(_EXAMPLE.match, start)):
-            check_examples(path, encoding, wanted, report)
+        elif example_format := _example_format(path, start):
+            choice = Choice(representations, every=True)
+            check_examples(path, encoding, example_format, choice, wanted, report)
         else:
             raise InputError(
                 f"{path}: is not an example, model or CoNLL-U file (it begins {start[0][:40]!r}); "
@@ -65,8 +75,15 @@ def _first_lines(path: StrPath, encoding: str) -> list[str]:
     return found
 
 
+def _example_format(path: StrPath, start: list[str]) -> formats.Format | None:
+    found = formats.format_of(path, start[0])
+    return found if found is not formats.SVMLIGHT or any(map(_EXAMPLE.match, start)) else None
+
+
 def _is_conllu(path: StrPath, start: list[str]) -> bool:
     rows = sum(bool(_CONLLU_ROW.match(line)) and not _EXAMPLE.match(line) for line in start)
     if rows > sum(bool(_EXAMPLE.match(line)) for line in start):
         return True
-    return Path(path).suffix.lower() in CONLLU_SUFFIXES and not any(map(_EXAMPLE.match, start))
+    return plain_name(path).suffix.lower() in CONLLU_SUFFIXES and not any(
+        map(_EXAMPLE.match, start)
+    )
