@@ -8,8 +8,7 @@ import click
 from svmtk_bridge import progress
 from svmtk_bridge.applications.label import Labeller, label_files
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY
-from svmtk_bridge.applications.label.running import OUTPUTS
-from svmtk_bridge.applications.label.sources import SOURCES
+from svmtk_bridge.applications.label.outputs import OUTPUTS, SOURCES
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import read_word_classes

@@ -1,13 +1,13 @@
-"""Readers: from annotated corpora and their CoNLL-U parses to Documents."""
+"""From text, annotated corpora and their parses to Documents, and back to files."""
 
-from svmtk_bridge.corpora.conllu import Block, read_blocks
-from svmtk_bridge.corpora.conllu_writing import format_block, format_sentence
+from svmtk_bridge.corpora.corpus import read_corpus, stream_documents, text_documents
 from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence, Token, Unplaced
 from svmtk_bridge.corpora.formats import FORMATS
+from svmtk_bridge.corpora.formats.conllu import format_sentence
 from svmtk_bridge.corpora.parsing import parse_corpus
-from svmtk_bridge.corpora.reading import read_corpus
+from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.spacy_parser import SpacyParser
-from svmtk_bridge.corpora.treebank import read_conllu
+from svmtk_bridge.corpora.treebank import Block, read_blocks
 
 __all__ = [
     "FORMATS",
@@ -16,13 +16,14 @@ __all__ = [
     "Mention",
     "Relation",
     "Sentence",
+    "Source",
     "SpacyParser",
     "Token",
     "Unplaced",
-    "format_block",
     "format_sentence",
     "parse_corpus",
     "read_blocks",
-    "read_conllu",
     "read_corpus",
+    "stream_documents",
+    "text_documents",
 ]

@@ -10,12 +10,16 @@ import re
 import unicodedata
 from array import array
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from svmtk_bridge.corpora.conllu import Block
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.corpora.document import Range, Sentence
+from svmtk_bridge.corpora.listing import distinct
+from svmtk_bridge.corpora.treebank import Block
+from svmtk_bridge.errors import InputError, parameter
 
 # Escapes stand for punctuation, though they are spelt with letters. A tokeniser may split them.
 _ESCAPE = re.compile(
@@ -84,6 +88,24 @@ def _written_text(block: Block) -> str:
 
 def block_skeleton(block: Block) -> str:
     return skeleton(_written_text(block))
+
+
+def aligned(text: str, blocks: Sequence[Block], source: str, body_start: int) -> list[Sentence]:
+    """One document's sentences, with their tokens' offsets and with ids that differ."""
+    found = {
+        (token.sentence, index): (token.start, token.end)
+        for token in locate(text, blocks, source, body_start)
+        for index in range(token.first, token.last)
+    }
+    ids: Counter[str] = Counter()
+    sentences, end = [], 0
+    for number, sentence in enumerate(block.sentence for block in blocks):
+        offsets: list[Range] = []
+        for index in range(len(sentence.tokens)):
+            offsets.append(found.get((number, index), (end, end)))
+            end = offsets[-1][1]
+        sentences.append(replace(sentence, id=distinct(sentence.id, ids), offsets=tuple(offsets)))
+    return sentences
 
 
 def locate(text: str, blocks: Sequence[Block], source: str, body_start: int = 0) -> list[Located]:
@@ -157,7 +179,7 @@ def _mismatch(text: str, cursor: int, block: Block, source: str) -> InputError:
     return InputError(
         f"{block.place}: this sentence is not in the text of {source}: the parse has "
         f"{_excerpt(parsed, shared)!r} where the text has {_excerpt(text, in_text)!r}; "
-        "parse that text again, or count the document and go on with --skip-bad"
+        f"parse that text again, or count the document and go on with {parameter('skip_bad', True)}"
     )
 
 

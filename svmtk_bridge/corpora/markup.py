@@ -1,5 +1,6 @@
 """XML as a tree whose elements know their lines. No DTD or outside entity is ever opened."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
@@ -39,6 +40,12 @@ class Element:
             if value := self.attributes.get(name, "").strip():
                 return value
         raise InputError(f"{self.place}: <{self.tag}> has no {names[0]} attribute; add one")
+
+
+def scraped(text: str, *tags: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """The opening tags of these names, with their attributes, in a file that is not well-formed."""
+    for tag, inside in re.findall(rf"<({'|'.join(tags)})(\s[^<>]*)?>", text):
+        yield tag, dict(re.findall(r"""\b(\w+)\s*=\s*["']([^"']*)""", inside))
 
 
 def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:

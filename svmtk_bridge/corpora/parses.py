@@ -8,10 +8,10 @@ from itertools import accumulate, chain
 from pathlib import Path
 
 from svmtk_bridge.corpora.alignment import block_skeleton, skeleton
-from svmtk_bridge.corpora.conllu import Block, read_blocks
 from svmtk_bridge.corpora.listing import bare_name
 from svmtk_bridge.corpora.standoff import Standoff, paragraphs
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.corpora.treebank import Block, read_blocks
+from svmtk_bridge.errors import InputError, parameter
 
 _OPENING_LETTERS = 20
 
@@ -39,10 +39,14 @@ class Parses:
             if blocks and sum(bool(block.newdoc) for block in blocks) <= 1:
                 found.append(blocks)
         found = found or self._documents.get(name, [])
+        if "/" in standoff.name:  # Documents in several folders have this name.
+            letters = skeleton(standoff.text)
+            found = [own for own in found if all(block_skeleton(b) in letters for b in own)]
+            found = sorted(found, key=len)[-1:]
         if len(found) > 1:
             raise InputError(
                 f"{found[1][0].place}: a second parse of {standoff.name}, after the one at "
-                f"{found[0][0].place}; give only one to --parses"
+                f"{found[0][0].place}; give only one to {parameter('parses')}"
             )
         return found[0] if found else self._by_text(standoff)
 

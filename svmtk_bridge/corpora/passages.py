@@ -5,10 +5,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
-from svmtk_bridge.corpora.standoff import Range, Standoff, outside, paragraphs
-from svmtk_bridge.files import StrPath, read_lines
+from svmtk_bridge.corpora.document import Range, Sentence
+from svmtk_bridge.corpora.standoff import Standoff, outside, paragraphs
 
 PASSAGE_LENGTH = 20_000
 """A longer paragraph is parsed in pieces, because a parser's memory grows with its input."""
@@ -30,58 +29,55 @@ class Passage:
     """No sentence ends inside one of these."""
     token_edges: tuple[int, ...] = ()
     """A token begins or ends at each of these."""
-
-
-def passage_of_words(forms: Sequence[str], spaces_after: Sequence[bool]) -> Passage:
-    """A sentence whose tokens are given."""
-    pieces = [form + " " * space for form, space in zip(forms, spaces_after, strict=True)]
-    starts = accumulate(map(len, pieces), initial=0)
-    words = tuple((start, start + len(form)) for form, start in zip(forms, starts, strict=False))
-    return Passage("".join(pieces), is_sentence=True, words=words)
-
-
-def passages_of_text(text: str) -> Iterator[Passage]:
-    """The paragraphs of a plain text, which blank lines separate."""
-    return passages_of(Standoff("", "", text))
-
-
-def read_passages(
-    path: StrPath, encoding: str = "utf-8", *, sentence_per_line: bool = False
-) -> Iterator[Passage]:
-    """Stream the paragraphs, or the lines, of a plain text file."""
-    lines: list[str] = []
-    for _, line in read_lines(path, encoding):
-        if not line.strip():
-            yield from passages_of_text("\n".join(lines))
-            lines = []
-        elif sentence_per_line:
-            yield Passage(" ".join(line.split()), is_sentence=True)
-        else:
-            lines.append(line)
-    yield from passages_of_text("\n".join(lines))
+    origins: Sequence[int] = ()
+    """Each character's offset in the document's text."""
 
 
 def passages_of(standoff: Standoff, *, split_tokens: bool = False) -> Iterator[Passage]:
     """The parts of an annotated text. With `split_tokens`, no mention is part of a token."""
-    text = standoff.text
-    if standoff.words:
-        forms = [" ".join(text[start:end].split()) for start, end in standoff.words]
-        forms = [form for form in forms if form]
-        yield passage_of_words(forms, [True] * len(forms))
+    if standoff.sentences and standoff.sentences[0].lines:
+        yield from map(_of_tokens, standoff.sentences)
         return
+    text = standoff.text
     if standoff.escaped:
         text = _ESCAPE.sub(lambda m: html.unescape(m[0]).ljust(len(m[0]), _FILLER), text)
     spans = [span for span in standoff.spans if not span.fault]
     wholes = sorted(span.whole for span in spans)
     edges = sorted(edge for span in spans if split_tokens for edge in (span.start, span.end))
+    is_sentence = standoff.is_record or standoff.is_split
     for paragraph in paragraphs(standoff):
-        pieces = [paragraph] if standoff.is_record else _pieces(text, paragraph, wholes)
-        for start, end in pieces:
-            own_edges = edges[bisect_left(edges, start) : bisect_left(edges, end)]
-            own_wholes = _starting_in(wholes, start, end)
-            passage = _tidied(text, (start, end), own_wholes, own_edges, standoff.is_record)
-            if passage.text:
-                yield passage
+        for start, end in [paragraph] if is_sentence else _pieces(text, paragraph, wholes):
+            tidy, kept = _tidied(text, start, end)
+            if tidy:
+                words = _moved(_starting_in(standoff.words, start, end), kept)
+                own_edges = edges[bisect_left(edges, start) : bisect_left(edges, end)]
+                yield Passage(
+                    tidy,
+                    is_sentence,
+                    tuple(word for word in (_trimmed(tidy, *each) for each in words) if word),
+                    _moved(_starting_in(wholes, start, end), kept),
+                    tuple(bisect_left(kept, edge) for edge in own_edges),
+                    kept,
+                )
+
+
+def _of_tokens(sentence: Sentence) -> Passage:
+    """The words of a treebank need not be in its text, as French "de le" is written "du"."""
+    text, words = "", []
+    for token in sentence.tokens:
+        words.append((len(text), len(text) + len(token.form)))
+        text += token.form + " " * (token.misc.get("SpaceAfter") != "No")
+    return Passage(text[: words[-1][1]], True, tuple(words), origins=range(len(text)))
+
+
+def _moved(ranges: Iterable[Range], kept: Sequence[int]) -> tuple[Range, ...]:
+    return tuple((bisect_left(kept, start), bisect_left(kept, end)) for start, end in ranges)
+
+
+def _trimmed(text: str, start: int, end: int) -> Range | None:
+    word = text[start:end]
+    start += len(word) - len(word.lstrip())
+    return (start, start + len(word.strip())) if word.strip() else None
 
 
 def _starting_in(ranges: Sequence[Range], start: int, end: int) -> Sequence[Range]:
@@ -102,18 +98,11 @@ def _pieces(text: str, paragraph: Range, wholes: Sequence[Range]) -> Iterator[Ra
     yield start, end
 
 
-def _tidied(
-    text: str, piece: Range, wholes: Iterable[Range], edges: Iterable[int], is_sentence: bool
-) -> Passage:
-    """Make each run of white space one space, and move the offsets along."""
+def _tidied(text: str, start: int, end: int) -> tuple[str, list[int]]:
+    """A stretch with one space for each run of white space, and where its characters were."""
     kept: list[int] = []
-    for at in range(*piece):
+    for at in range(start, end):
         repeated_space = text[at].isspace() and (not kept or text[kept[-1]].isspace())
         if text[at] != _FILLER and not repeated_space:
             kept.append(at)
-    return Passage(
-        " ".join("".join(text[at] for at in kept).split()),
-        is_sentence,
-        unbroken=tuple((bisect_left(kept, start), bisect_left(kept, end)) for start, end in wholes),
-        token_edges=tuple(bisect_left(kept, edge) for edge in edges),
-    )
+    return " ".join("".join(text[at] for at in kept).split()), kept

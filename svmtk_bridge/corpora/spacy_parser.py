@@ -1,9 +1,10 @@
 """Dependency parses from a spaCy pipeline. spaCy is an extra, imported on first use."""
 
+import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Union, cast
 
 from svmtk_bridge.corpora.document import Sentence, Token
 from svmtk_bridge.corpora.passages import Passage
@@ -16,27 +17,21 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
 Context = TypeVar("Context")
+Parser: TypeAlias = Union[StrPath, "Language", "SpacyParser"]
+"""A pipeline's name or folder, or one that is loaded."""
 _BATCH_SIZE = 16
 
 
 class SpacyParser:
-    """Loads a pipeline, by package name or folder, once. Parsing streams."""
+    """Takes a loaded pipeline, or loads one by package name or folder. Parsing streams."""
 
-    def __init__(self, model: StrPath) -> None:
-        spacy = import_extra("spacy", "parse")
-        try:
-            self._pipeline: Language = spacy.load(model)
-        except OSError as error:
-            raise ToolError(
-                f"the spaCy model {model} is neither installed nor a model's folder; "
-                f"to install it, run: python -m spacy download {model}"
-            ) from error
-        except (ValueError, ImportError, AttributeError, TypeError) as error:
-            raise ToolError(f"spaCy cannot load the model {model}: {error}") from error
+    def __init__(self, model: "StrPath | Language") -> None:
+        self._pipeline = _loaded(model)
         names = self._pipeline.pipe_names
         if not any("token.dep" in self._pipeline.get_pipe_meta(name).assigns for name in names):
+            name = self._pipeline.meta["name"] if model is self._pipeline else model
             raise InputError(
-                f"the spaCy model {model} has no dependency parser; name one that has, "
+                f"the spaCy model {name} has no dependency parser; name one that has, "
                 "such as en_core_web_md"
             )
 
@@ -47,31 +42,61 @@ class SpacyParser:
         docs = ((self._tokenise(passage), (passage, context)) for passage, context in passages)
         parsed = self._pipeline.pipe(docs, as_tuples=True, batch_size=_BATCH_SIZE)
         for doc, (passage, context) in parsed:
+            if doc.text != passage.text or (passage.words and len(doc) != len(passage.words)):
+                raise InputError(
+                    f"the spaCy model changed the tokens of {passage.text[:60]!r}; "
+                    "use one that does not"
+                )
             allowed = _possible_starts(doc, passage)
             starts = [index for index in allowed if index == 0 or doc[index].is_sent_start]
-            yield [_sentence(doc[a:b]) for a, b in pairwise([*starts, len(doc)])], context
+            spans = (doc[a:b] for a, b in pairwise([*starts, len(doc)]))
+            yield [sentence_of(span, passage.origins) for span in spans], context
 
     def _tokenise(self, passage: Passage) -> "Doc":
         from spacy.tokens import Doc
 
-        text, words = passage.text, list(passage.words)
-        if not words:
-            edges = sorted(set(passage.token_edges))
-            for token in self._pipeline.tokenizer(text):
-                start, end = token.idx, token.idx + len(token)
-                inner = edges[bisect_left(edges, start + 1) : bisect_left(edges, end)]
-                words.extend(pairwise([start, *inner, end]))
-        doc = Doc(
-            self._pipeline.vocab,
-            words=[text[start:end] for start, end in words],
-            spaces=[end == len(text) or text[end] == " " for _, end in words],
-        )
+        text, doc = passage.text, self._pipeline.tokenizer(passage.text)
+        own = {(token.idx, token.idx + len(token)): token for token in doc}
+        words, edges = list(passage.words), sorted(set(passage.token_edges))
+        for start, end in () if words else own:
+            inner = edges[bisect_left(edges, start + 1) : bisect_left(edges, end)]
+            words.extend(pairwise([start, *inner, end]))
+        if words != list(own):
+            spaces = [text[end : end + 1] == " " for _, end in words]
+            doc = Doc(self._pipeline.vocab, [text[start:end] for start, end in words], spaces)
+            # The models read the tokenizer's norms: "sha" in "shan't" is "shall".
+            for token, word in zip(doc, words, strict=True):
+                token.norm_ = own.get(word, token).norm_
         # Token.is_sent_start checks the whole document each time that it is set.
         allowed = set(_possible_starts(doc, passage))
         marks: Any = doc.to_array("SENT_START").view("int64")
         marks[[index for index in range(len(doc)) if index not in allowed]] = -1
         doc.from_array(["SENT_START"], marks.view("uint64"))
         return doc
+
+
+def as_parser(parser: Parser) -> SpacyParser:
+    return parser if isinstance(parser, SpacyParser) else SpacyParser(parser)
+
+
+def _loaded(model: "StrPath | Language") -> "Language":
+    spacy = import_extra("spacy", "parse")
+    if not isinstance(model, str | os.PathLike):
+        if not isinstance(model, spacy.Language):
+            raise InputError(
+                f"found a {type(model).__name__} as the parser; give a spaCy pipeline, or its name"
+            )
+        return cast("Language", model)
+    try:
+        pipeline: Language = spacy.load(os.fspath(model))
+    except OSError as error:
+        raise ToolError(
+            f"the spaCy model {model} is neither installed nor a model's folder; "
+            f"to install it, run: python -m spacy download {model}"
+        ) from error
+    except (ValueError, ImportError, AttributeError, TypeError) as error:
+        raise ToolError(f"spaCy cannot load the model {model}: {error}") from error
+    return pipeline
 
 
 def _possible_starts(doc: "Doc", passage: Passage) -> Sequence[int]:
@@ -81,7 +106,7 @@ def _possible_starts(doc: "Doc", passage: Passage) -> Sequence[int]:
     return [indices[offset] for offset in outside(indices, passage.unbroken)]
 
 
-def _sentence(span: "Span") -> Sentence:
+def sentence_of(span: "Span", origins: Sequence[int]) -> Sentence:
     """Where the pipeline saw several sentences in this one, later roots hang from the first."""
     root = None
     tokens = []
@@ -92,10 +117,11 @@ def _sentence(span: "Span") -> Sentence:
             head, deprel = root, "root" if root is None else "dep"
             root = index if root is None else root
         misc = {"NER": f"{word.ent_iob_}-{word.ent_type_}"} if word.ent_type_ else {}
-        if not word.whitespace_:
+        if not word.whitespace_ and word.i + 1 < len(span.doc):
             misc["SpaceAfter"] = "No"
         feats = word.morph.to_dict()
         tokens.append(
             Token(word.text, word.lemma_, word.pos_, word.tag_, feats, head, deprel, misc)
         )
-    return Sentence("", span.text, tuple(tokens))
+    offsets = tuple((origins[word.idx], origins[word.idx + len(word) - 1] + 1) for word in span)
+    return Sentence("", span.text, tuple(tokens), offsets=offsets)

@@ -2,14 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from svmtk_bridge.corpora.document import Relation, Unplaced
-
-Range = tuple[int, int]
-"""From a start up to an end."""
+from svmtk_bridge.corpora.document import Document, Range
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r")
 
@@ -28,6 +25,7 @@ class Span:
     """Why the offsets cannot be trusted, if they cannot."""
     extent: Range | None = None
     """The whole phrase, where the span is only its head."""
+    has_gaps: bool = False
 
     @property
     def whole(self) -> Range:
@@ -36,26 +34,36 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
-class Standoff:
-    """An annotated document, or one record of a file of sentences."""
+class Standoff(Document):
+    """A document whose mentions are still spans of its text. It has sentences once it is parsed."""
 
-    name: str
-    place: str
-    text: str
+    place: str = ""
     spans: tuple[Span, ...] = ()
-    relations: tuple[Relation, ...] = ()
-    unplaced: tuple[Unplaced, ...] = ()
-    remarks: Mapping[str, int] = field(default_factory=dict)
+    has_events: bool = False
+    """Whether the spans are what a model is to find, and not the arguments of relations."""
+    pairs: frozenset[frozenset[str]] | None = None
+    """The candidates for relations, where the corpus lists them."""
+    is_document_level: bool = False
+    """Whether relations with one id are one annotation, which any one sentence may express."""
     body: tuple[Range, ...] | None = None
     """The parts of the text that are meant to be parsed, in order; None for all of it."""
     breaks: tuple[int, ...] = ()
     """Where the markup ends a sentence, as blank lines do."""
     is_record: bool = False
-    """Whether the text is one sentence by definition."""
+    """Whether the text is one sentence by definition, and its name that of its parse."""
+    is_split: bool = False
+    """Whether each part of the body is a sentence, however a parser would cut the text."""
     words: tuple[Range, ...] = ()
     """The tokens, where the corpus gives them."""
     escaped: bool = False
     """Whether the text spells & as `&amp;`, and so on, because the offsets count it that way."""
+
+
+def joined(pieces: Sequence[str], gap: str = " ") -> tuple[str, tuple[Range, ...]]:
+    """A text made of words or sentences, and where each of them is."""
+    starts = accumulate((len(piece) + len(gap) for piece in pieces), initial=0)
+    ranges = ((start, start + len(piece)) for piece, start in zip(pieces, starts, strict=False))
+    return gap.join(pieces), tuple(ranges)
 
 
 def outside(offsets: Iterable[int], ranges: Iterable[Range]) -> list[int]:
@@ -69,8 +77,8 @@ def outside(offsets: Iterable[int], ranges: Iterable[Range]) -> list[int]:
 def paragraphs(standoff: Standoff) -> Iterator[Range]:
     """The stretches to be parsed: no sentence runs from one into the next."""
     text = standoff.text
-    if standoff.is_record:
-        yield 0, len(text)
+    if standoff.is_record or standoff.is_split:
+        yield from standoff.body or [(0, len(text))]
         return
     blank_lines = (match.start() for match in _BLANK_LINE.finditer(text))
     mentions = (span.whole for span in standoff.spans if not span.fault)

@@ -1,13 +1,11 @@
 import pytest
 
 from svmtk_bridge.corpora import (
-    format_block,
     format_sentence,
     read_blocks,
-    read_conllu,
     read_corpus,
 )
-from svmtk_bridge.corpora.conllu import MAX_SENTENCE_WORDS
+from svmtk_bridge.corpora.treebank import MAX_SENTENCE_WORDS
 from svmtk_bridge.errors import InputError
 
 
@@ -118,7 +116,7 @@ def test_documents_and_their_names(write):
             "# newdoc\n" + row(1),
         ]
     )
-    documents = read_conllu(write("dev.conllu", text))
+    documents = read_corpus("conllu", write("dev.conllu", text))
     assert [(d.name, [s.id for s in d.sentences]) for d in documents] == [
         ("dev-7", ["7"]),
         ("q", ["q"]),
@@ -146,19 +144,21 @@ def test_a_key_in_another_case_is_counted(write):
 
 
 def test_a_target_that_no_word_has_is_pointed_out(sample):
-    with pytest.raises(InputError, match="use --target LAT"):
+    with pytest.raises(InputError, match="use `target='LAT'`"):
         read_corpus("conllu", [sample], target="lat")
     assert "no word at all has Focus" in str(read_corpus("conllu", [sample], target="Focus"))
 
 
 def test_a_label_is_written_without_other_changes(sample):
-    blocks = list(read_blocks(sample))
-    assert "".join(map(format_block, blocks)) == sample.read_text("utf-8")
-    expected = format_block(blocks[1]).replace("LAT=Yes", "_")
+    blocks = [
+        sentence for document in read_corpus("conllu", sample) for sentence in document.sentences
+    ]
+    assert "".join(map(format_sentence, blocks)) == sample.read_text("utf-8")
+    expected = format_sentence(blocks[1]).replace("LAT=Yes", "_")
     expected = expected.replace("SpaceAfter=No", "SpaceAfter=No|LAT=Verb")
-    assert format_block(blocks[1], "LAT", {4: "Verb"}) == expected
+    assert format_sentence(blocks[1], None, "LAT", {4: "Verb"}) == expected
     with pytest.raises(InputError, match="cannot hold"):
-        format_block(blocks[1], "LAT", {0: "a|b"})
+        format_sentence(blocks[1], None, "LAT", {0: "a|b"})
 
 
 @pytest.mark.parametrize(
@@ -166,6 +166,6 @@ def test_a_label_is_written_without_other_changes(sample):
 )
 def test_treebanks_lose_nothing(shared, name, sentence_count, word_count):
     path = shared / f"data/ud/{name}-ud-test.conllu"
-    read = [sentence for document in read_conllu(path) for sentence in document.sentences]
+    read = [sentence for document in read_corpus("conllu", path) for sentence in document.sentences]
     assert (len(read), sum(len(s.tokens) for s in read)) == (sentence_count, word_count)
-    assert "".join(map(format_block, read_blocks(path))) == path.read_text("utf-8")
+    assert "".join(map(format_sentence, read)) == path.read_text("utf-8")

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from svmtk_bridge.corpora import SpacyParser, read_blocks, read_conllu, read_corpus
-from svmtk_bridge.corpora.passages import PASSAGE_LENGTH, passages_of, passages_of_text
+from svmtk_bridge.corpora import SpacyParser, read_blocks, read_corpus, text_documents
+from svmtk_bridge.corpora.passages import PASSAGE_LENGTH, passages_of
 from svmtk_bridge.corpora.standoff import Span, Standoff
 
 CORPORA = {
@@ -68,7 +68,7 @@ def test_bare_text_serves_another_parser(run, formats, tmp_path, write, flat, wo
 def test_plain_text(run, model, write, output):
     text = write("news.txt", "\ufeffA headline\r\n\r\n  We left\tNew\r\nYork. It rained.")
     run("parse", text, "--model", model, "-o", output)
-    (document,) = read_conllu(output)
+    (document,) = read_corpus("conllu", output)
     tokens = [token for sentence in document.sentences for token in sentence.tokens]
     assert " ".join(t.form for t in tokens) == "A headline We left New York . It rained ."
     assert [t.misc for t in tokens[4:6]] == [{"NER": "B-GPE"}, {"NER": "I-GPE", "SpaceAfter": "No"}]
@@ -108,9 +108,8 @@ def test_unparsed_conllu_keeps_its_words_labels_and_comments(run, model, write, 
 
 
 def parsed(model, texts):
-    passages = ((passage, None) for text in texts for passage in passages_of_text(text))
-    for sentences, _ in SpacyParser(model).parse_passages(passages):
-        yield from sentences
+    for document in text_documents(texts, SpacyParser(model)):
+        yield from document.sentences
 
 
 def test_texts_are_parsed_as_they_come(model):
@@ -125,7 +124,7 @@ def test_texts_are_parsed_as_they_come(model):
 def test_a_long_paragraph_is_cut_outside_mentions(unit):
     text = unit * PASSAGE_LENGTH
     mention = Span("m", "T", PASSAGE_LENGTH - 50, PASSAGE_LENGTH + 50)
-    passages = list(passages_of(Standoff("a", "a", text, (mention,))))
+    passages = list(passages_of(Standoff("a", text=text, spans=(mention,))))
     assert "".join(p.text for p in passages).replace(" ", "") == text.replace(" ", "")
     assert max(len(p.text) for p in passages) <= PASSAGE_LENGTH + 50
     ((passage, (start, end)),) = [(p, kept) for p in passages for kept in p.unbroken]

@@ -153,8 +153,8 @@ def test_only_in_every_kind_of_corpus(formats, write, format, name):
     ("format", "options", "message"),
     [
         ("timeml", {}, "svmtk-bridge parse --from timeml"),
-        ("timeml", {"target": "LAT"}, "--target is for --from conllu"),
-        ("conllu", {"parses": ["x"]}, "leave out --parses"),
+        ("timeml", {"target": "LAT"}, "`target` is for `format='conllu'`"),
+        ("conllu", {"parses": ["x"]}, "leave out `parses`"),
         ("brat", {}, r"has no \.ann files"),
         ("xml", {}, "choose from timeml, conllu"),
     ],
@@ -176,5 +176,5 @@ def test_an_empty_file_among_others_is_refused(resave, write, format):
 def test_a_shell_pattern_after_parses_is_explained(formats, format, folder):
     sample = formats / format / "sample"
     first, *others = sorted(sample.glob("conllu/*"))
-    with pytest.raises(InputError, match="--parses takes one file or folder"):
+    with pytest.raises(InputError, match="`parses` takes one file or folder"):
         read_corpus(format, [sample / folder, *others], parses=[first], skip_bad=True)

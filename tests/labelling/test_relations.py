@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from svmtk_bridge.applications.label.mentions import tagged_spans
 from svmtk_bridge.corpora import read_corpus
+from svmtk_bridge.corpora.tags import tagged_spans
 
 TYPES = ("--types", "PERSON=Person,ORG=Organisation", "--types", "GPE=Place")
 CORPORA = {"brat": "brat/sample/ann", "ace": "ace", "semeval": "semeval", "json": "json"}

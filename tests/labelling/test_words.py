@@ -2,15 +2,13 @@ import importlib.util
 import json
 import os
 import sys
-from collections import Counter
 from itertools import count, islice
 
 import pytest
 
 from svmtk_bridge import read_examples
 from svmtk_bridge.applications.label import Labeller
-from svmtk_bridge.applications.label.parsed_text import conllu_pieces
-from svmtk_bridge.corpora import SpacyParser, read_blocks, read_corpus
+from svmtk_bridge.corpora import Source, SpacyParser, read_corpus, stream_documents
 from svmtk_bridge.models import Model
 
 needs_spacy = pytest.mark.skipif(
@@ -94,10 +92,10 @@ def test_all_else_in_a_conllu_file_stays(run, samples, tmp_path):
 
 def test_the_text_of_multiword_tokens(tmp_path):
     (source := tmp_path / "in.conllu").write_text(FRENCH, "utf-8")
-    pieces = list(conllu_pieces(read_blocks(source), "in", Counter()))
-    text = "".join(piece.text for piece in pieces)
+    parts = list(stream_documents(Source("conllu", [source])))
+    text = "".join(part.text for part in parts)
     assert text == "Il parle du <x>.\n\ndon't go"
-    words = [text[start:end] for piece in pieces for start, end in piece.words]
+    words = [text[p.offset + a : p.offset + b] for p in parts for a, b in p.sentences[0].offsets]
     assert words == ["Il", "parle", "du", "du", "<x>", ".", "do", "n't", "go"]
 
 
@@ -114,10 +112,10 @@ def test_corpus_text_stays_text_and_names_stay_in_the_folder(run, markup, tmp_pa
 
 
 def test_it_streams(samples, parses):
-    blocks, read = list(read_blocks(parses / "bank.conllu")), count()
-    endless = (blocks[number % len(blocks)] for number in read)
+    parts, read = list(stream_documents(Source("conllu", [parses / "bank.conllu"]))), count()
+    endless = (parts[number % len(parts)] for number in read)
     labeller = Labeller(Model.load(samples / "events.model"))
-    (first,) = islice(labeller.label_pieces(conllu_pieces(endless, "bank", Counter())), 1)
+    ((_, (first,)),) = islice(labeller.label_documents(endless), 1)
     assert [found.texts for found in first.found] == [("said",), ("fell",)]
     assert next(read) < 200
 
@@ -164,8 +162,7 @@ def test_refusals(run, samples, formats, parses, tmp_path, monkeypatch):
 @needs_spacy
 def test_plain_text_keeps_its_layout(run, samples, tmp_path, monkeypatch):
     parser = SpacyParser("en_core_web_md")
-    for module in ("labelling.sources", "corpora.parsing"):
-        monkeypatch.setattr(f"svmtk_bridge.{module}.SpacyParser", lambda name: parser)
+    monkeypatch.setattr("svmtk_bridge.corpora.parsing.as_parser", lambda name: parser)
     text = (
         "\n  The bank\tsaid that R&D <fell>.  It\nblamed a\u00a0strike.\n \n\nNo stop\nThey left."
     )

@@ -2,22 +2,33 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
 from svmtk_bridge.applications.label.mismatch import ParseCheck
-from svmtk_bridge.applications.label.pieces import Labelled, Piece
-from svmtk_bridge.applications.label.plain_text import text_pieces
 from svmtk_bridge.conversion import Converter, WordClasses, recipe_of
-from svmtk_bridge.corpora import Document, SpacyParser
+from svmtk_bridge.corpora import Document, Relation, Sentence, text_documents
+from svmtk_bridge.corpora.spacy_parser import Parser
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import ExampleFile
 from svmtk_bridge.models import Model
-from svmtk_bridge.tasks import Decision
+from svmtk_bridge.tasks import Decision, Found
 
 _BATCH = 1000
 """Examples and sentences together."""
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """A sentence, and what the model found in it."""
+
+    document: str
+    sentence: Sentence = field(repr=False)
+    found: tuple[Found, ...]
+    examples: ExampleFile = field(repr=False)
+    """All of its candidates, with the notes that `draw` and `Explainer` take."""
 
 
 class Labeller:
@@ -50,51 +61,81 @@ class Labeller:
         self._types, self._entities = types or {}, entities
         self._converter = Converter(self.recipe, word_classes)
 
-    def label(self, texts: Iterable[str] | str, parser: SpacyParser) -> Iterator[Labelled]:
+    def label(self, texts: Iterable[str] | str, parser: Parser) -> Iterator[Labelled]:
         """Parse and label plain texts, sentence by sentence. The documents are called 1, 2, ..."""
-        numbered = enumerate([texts] if isinstance(texts, str) else texts, 1)
-        documents = ((str(number), text.split("\n")) for number, text in numbered)
-        return self.label_pieces(text_pieces(documents, parser, sentence_per_line=False))
+        documents = text_documents([texts] if isinstance(texts, str) else texts, parser)
+        return (each for _, sentences in self.label_documents(documents) for each in sentences)
 
-    def label_pieces(self, pieces: Iterable[Piece]) -> Iterator[Labelled]:
-        batch: list[tuple[Piece, ExampleFile]] = []
+    def label_documents(
+        self, documents: Iterable[Document], *, given: bool = False
+    ) -> Iterator[tuple[Document, list[Labelled]]]:
+        """Each document with what was found as its annotations, and the same by sentence.
+
+        With `given`, relations are sought between the documents' own mentions, not entity tags.
+        """
+        batch: list[tuple[Document, list[ExampleFile]]] = []
         size = done = 0
-        for piece in self._checked(pieces):
-            batch.append((piece, self._examples(piece)))
-            size += 1 + len(batch[-1][1])
+        for document in self._checked(documents, given):
+            examples = [self._examples(document.name, each) for each in document.sentences]
+            batch.append((document, examples))
+            size += 1 + sum(map(len, examples))
+            done += len(examples)
             if size >= _BATCH:
                 yield from self._decided(batch)
-                done += len(batch)
                 progress.report(f"Labelled {done:,} sentences")
                 batch, size = [], 0
         yield from self._decided(batch)
 
-    def _checked(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
-        """The pieces with their mentions."""
+    def _checked(self, documents: Iterable[Document], given: bool) -> Iterator[Document]:
+        """The documents with the mentions that the model needs, and no other annotation."""
         check, mentions = ParseCheck(self.model, self.recipe), None
         if self.recipe.rules.needs_mentions:
             mentions = Mentions(self.model, self.recipe, self._types, self._entities)
         is_empty = True
-        for piece in pieces:
-            is_empty = False
-            for warning in check.add(piece.sentence):
-                self.warn(warning)
-            yield mentions.add_to(piece) if mentions else piece
+        for document in documents:
+            sentences = []
+            for sentence in document.sentences:
+                is_empty = False
+                for warning in check.add(sentence):
+                    self.warn(warning)
+                own = mentions.of(document.name, sentence, given) if mentions else ()
+                sentences.append(replace(sentence, mentions=own))
+            yield replace(document, sentences=tuple(sentences), relations=())
         for warning in (*check.finish(), *(mentions.finish() if mentions and not is_empty else ())):
             self.warn(warning)
 
-    def _examples(self, piece: Piece) -> ExampleFile:
-        document = Document(piece.document, (piece.sentence,))
-        (batch,) = self._converter.batches(document, labelled=False)
+    def _examples(self, name: str, sentence: Sentence) -> ExampleFile:
+        (batch,) = self._converter.batches(Document(name, (sentence,)), labelled=False)
         return ExampleFile(batch.examples, batch.notes)
 
-    def _decided(self, batch: Sequence[tuple[Piece, ExampleFile]]) -> Iterator[Labelled]:
-        predictions = iter(list(self.model.stream(e for _, examples in batch for e in examples)))
-        for piece, examples in batch:
-            decisions = [
-                Decision(each.example.info, each.class_name, each.score)
-                for each in islice(predictions, len(examples))
-                if each.class_name != self.model.classes.negative
-            ]
-            found = tuple(self.recipe.rules.found(piece.sentence, decisions))
-            yield Labelled(piece, found, examples)
+    def _decided(
+        self, batch: Sequence[tuple[Document, list[ExampleFile]]]
+    ) -> Iterator[tuple[Document, list[Labelled]]]:
+        candidates = (example for _, files in batch for examples in files for example in examples)
+        predictions = iter(list(self.model.stream(candidates)))
+        for document, files in batch:
+            labelled = []
+            for sentence, examples in zip(document.sentences, files, strict=True):
+                decisions = [
+                    Decision(each.example.info, each.class_name, each.score)
+                    for each in islice(predictions, len(examples))
+                    if each.class_name != self.model.classes.negative
+                ]
+                found = tuple(self.recipe.rules.found(sentence, decisions))
+                labelled.append(Labelled(document.name, sentence, found, examples))
+            yield _annotated(document, labelled), labelled
+
+
+def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
+    """A finding of one mention is a new mention, and one of two is a relation between them."""
+    sentences, relations = [], []
+    for each in labelled:
+        mentions = list(each.sentence.mentions)
+        for found in each.found:
+            if len(found.mentions) == 1:
+                mentions.append(replace(found.mentions[0], score=found.score))
+            else:
+                first, second = (mention.id for mention in found.mentions)
+                relations.append(Relation(found.type, first, second, score=found.score))
+        sentences.append(replace(each.sentence, mentions=tuple(mentions)))
+    return replace(document, sentences=tuple(sentences), relations=tuple(relations))

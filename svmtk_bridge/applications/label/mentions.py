@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from svmtk_bridge.applications.label.pieces import Piece
 from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.conversion.hashing import names_by_index
 from svmtk_bridge.corpora import Mention, Sentence
+from svmtk_bridge.corpora.tags import tagged_spans
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.models import Model
 from svmtk_bridge.tasks.relation_features import mention_types_feature
@@ -18,7 +18,7 @@ _NAME = "NAM"
 
 
 class Mentions:
-    """Gives each piece of one run its mentions, and counts those that the model cannot use."""
+    """Gives each sentence of one run its mentions, and counts those that the model cannot use."""
 
     def __init__(self, model: Model, recipe: Recipe, types: Mapping[str, str], key: str) -> None:
         infos = (example.info for example in model.support)
@@ -39,11 +39,10 @@ class Mentions:
         self._left_out: Counter[str] = Counter()
         self._strange: Counter[str] = Counter()
 
-    def add_to(self, piece: Piece) -> Piece:
-        if piece.document != self._document:
-            self._document, self._numbers = piece.document, count(1)
-        own = self._tagged(piece.sentence) if piece.given is None else self._given(piece.sentence)
-        return replace(piece, sentence=replace(piece.sentence, mentions=tuple(own)))
+    def of(self, document: str, sentence: Sentence, given: bool) -> tuple[Mention, ...]:
+        if document != self._document:
+            self._document, self._numbers = document, count(1)
+        return tuple(self._given(sentence) if given else self._tagged(sentence))
 
     def _given(self, sentence: Sentence) -> Iterator[Mention]:
         for mention in sentence.mentions:
@@ -96,21 +95,6 @@ def _learnt_mention_types(model: Model) -> bool:
     (index,) = names_by_index({mention_types_feature("", ""): 1})
     vectors = (vector for example in model.support for vector in example.vectors[:1])
     return any(f" {index}:" not in f" {vector}" for vector in vectors)
-
-
-def tagged_spans(tags: list[str]) -> Iterator[tuple[str, int, int]]:
-    """The type, start and end of each entity in BIO, BIOES or BILOU tags, or bare types."""
-    name, start = "", 0
-    for index, tag in enumerate([*tags, "O"]):
-        has_prefix = tag[1:2] == "-" and tag[0] in "BILUES"
-        prefix, own = (tag[0], tag[2:]) if has_prefix else ("I", "" if tag in ("O", "_") else tag)
-        if own != name or prefix in "BUS":
-            if name:
-                yield name, start, index
-            name, start = own, index
-        if prefix in "LUES" and name:
-            yield name, start, index + 1
-            name = ""
 
 
 def _listed(names: set[str]) -> str:

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from itertools import accumulate, product
 from xml.sax.saxutils import unescape
 
-from svmtk_bridge.corpora.standoff import Range, outside
+from svmtk_bridge.corpora.document import Range
+from svmtk_bridge.corpora.standoff import outside
 
 _TAG = re.compile(r"(<[^>]*>)")
 _TAG_NAME = re.compile(r"<(/?)\s*([\w-]*)")

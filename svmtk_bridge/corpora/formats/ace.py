@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
-from svmtk_bridge.corpora import sgm
 from svmtk_bridge.corpora.alignment import skeleton
+from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.document import Relation
-from svmtk_bridge.corpora.faults import Annotations
+from svmtk_bridge.corpora.formats import sgm
 from svmtk_bridge.corpora.listing import annotation_files, bare_name, beside
-from svmtk_bridge.corpora.markup import Element, read_xml
+from svmtk_bridge.corpora.markup import Element, read_xml, scraped
+from svmtk_bridge.corpora.offsets import Quote, characters, fit, utf16
+from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Span, Standoff
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import read_text
 
-ACE_SUFFIXES = (".apf.xml", ".rdc.xml")
+SUFFIXES = (".apf.xml", ".rdc.xml")
 _PASSES = ("timex2norm", "adj", "fp2", "fp1")
 _SHORT_NAMES = {
     "NAME": "NAM",
@@ -29,30 +32,10 @@ _SHORT_NAMES = {
 _QUOTED_IN_COMMENT = re.compile(r'\s*string\s*=\s*"(.*)"\s*', re.DOTALL | re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class _Quote:
-    """Offsets, and the text that the file says is there, if it says."""
-
-    start: int
-    end: int
-    text: str | None
-    place: str
-
-    def fits(self, text: str) -> bool:
-        if not 0 <= self.start < self.end <= len(text):
-            return False
-        return self.text is None or skeleton(self.text) == skeleton(text[self.start : self.end])
-
-    def is_whole_words(self, text: str) -> bool:
-        edges = (text[max(0, edge - 1) : edge + 1] for edge in (self.start, self.end))
-        found = text[self.start : self.end]
-        return found == found.strip() and not any(edge.isalnum() for edge in edges)
-
-
-def choose_ace(files: list[Path]) -> list[Path]:
+def choose(files: list[Path]) -> list[Path]:
     """Each document once: of ACE 2005's annotation passes, the last."""
     chosen: dict[tuple[str, Path], Path] = {}
-    suffixes = (*ACE_SUFFIXES, ".sgm.tmx.rdc.apf.xml", ".sgm.tmx.rdc.xml")
+    suffixes = (*SUFFIXES, ".sgm.tmx.rdc.apf.xml", ".sgm.tmx.rdc.xml")
     for file in annotation_files(files, ".sgm", *suffixes):
         folder = file.absolute().parent
         key = bare_name(file.name), folder.parent if folder.name.lower() in _PASSES else folder
@@ -70,66 +53,75 @@ def _has_later_pass(file: Path) -> bool:
     return any((file.absolute().parent.parent / name).is_dir() for name in later)
 
 
-def read_ace(path: Path, name: str, encoding: str, skip_bad: bool) -> Iterator[Standoff]:
-    root, content = read_xml(path, encoding)
+def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
+    root, content = read_xml(path, source.encoding)
     if root.tag != "source_file":
-        raise InputError(f"{root.place}: found <{root.tag}>, not APF's <source_file>; check --from")
-    source = beside(path, ".sgm")
+        raise InputError(
+            f"{root.place}: found <{root.tag}>, not APF's <source_file>; "
+            f"check {parameter('format')}"
+        )
+    text_file = beside(path, ".sgm")
     mentions = [
         (entity, mention, _quotes(mention, content))
         for entity in root.find_all("entity")
         for mention in entity.find_all("entity_mention")
     ]
-    reading = _best_reading(
-        read_text(source, encoding, keep_line_ends=True),
+    reading, offsets = _best_reading(
+        read_text(text_file, source.encoding, keep_line_ends=True),
         [quote for _, _, quotes in mentions for quote in quotes],
     )
-    annotations = Annotations(source.name, skip_bad)
+    annotations = Annotations(text_file.name, source.skip_bad)
     if _has_later_pass(path):
         annotations.remarks["documents of an annotation pass that is not the last"] = 1
-    for entity, mention, quotes in mentions:
+    for entity, mention, given in mentions:
+        quotes = [quote.counted(offsets) for quote in given]
         span = _span(entity, mention, quotes, content)
-        if misfit := next((quote for quote in quotes if not quote.fits(reading.text)), None):
-            expected = misfit.text or f"text at {misfit.start}..{misfit.end - 1}"
-            found = reading.text[max(0, misfit.start) : misfit.end]
-            annotations.add_misfit(misfit.place, span, expected, found)
+        if misfit := next((q for q in quotes if not q.fits(reading.text, skeleton)), None):
+            annotations.add_misfit(span, misfit, reading.text)
         else:
             annotations.add_span(mention.place, span)
     for relation in root.find_all("relation"):
         _add_relation(relation, annotations)
-    standoff = annotations.on(reading.text, str(path))
+    standoff = annotations.on(name, reading.text, str(path), escaped=reading.escaped)
     body = sgm.body(reading, [span.whole for span in standoff.spans if not span.fault])
-    yield replace(standoff, name=name, body=body, escaped=reading.escaped)
+    yield replace(standoff, body=body)
 
 
-def _best_reading(source: str, quotes: Sequence[_Quote]) -> sgm.Reading:
-    readings = list(sgm.readings(source))
-    if len(readings) == 1:
-        return readings[0]
-    return max(
-        readings,
-        key=lambda reading: (
-            sum(quote.fits(reading.text) for quote in quotes),
-            sum(quote.is_whole_words(reading.text) for quote in quotes),
-        ),
+def salvage(text: str) -> Iterator[Span | Relation]:
+    owner: dict[str, str] = {}
+    for tag, own in scraped(text, "entity", "entity_mention", "relation", "relation_mention"):
+        owner = owner if tag.endswith("_mention") else own
+        kind, subtype = owner.get("TYPE", ""), owner.get("SUBTYPE", "")
+        if tag == "entity_mention":
+            yield Span(own.get("ID", ""), kind, 0, 0, subtype)
+        elif tag == "relation_mention":
+            implicit = owner.get("CLASS") == "IMPLICIT"
+            yield Relation(kind, "", "", subtype, implicit, own.get("ID", ""))
+
+
+def _best_reading(source: str, quotes: Sequence[Quote]) -> tuple[sgm.Reading, Sequence[int]]:
+    reading, unit = max(
+        product(sgm.readings(source), (characters,) if source.isascii() else (characters, utf16)),
+        key=lambda choice: fit(quotes, choice[0].text, choice[1], skeleton),
     )
+    return reading, unit(reading.text)
 
 
-def _quotes(mention: Element, content: str) -> list[_Quote]:
+def _quotes(mention: Element, content: str) -> list[Quote]:
     """The head and the extent, in that order, as far as they are there and are text."""
     parts = (mention.find("head"), mention.find("extent"))
     elements = (part.find("charseq", "charspan") for part in parts if part)
     return [_quote(element, content) for element in elements if element]
 
 
-def _quote(element: Element, content: str) -> _Quote:
+def _quote(element: Element, content: str) -> Quote:
     start, end = (_offset(element, name, content) for name in ("start", "end"))
     if element.children:
         in_comment = _QUOTED_IN_COMMENT.fullmatch(element.comment)
         text = in_comment[1] if in_comment else None
     else:
         text = content[element.start : element.end].strip() or None
-    return _Quote(start, end + (element.tag == "charseq"), text, element.place)
+    return Quote([(start, end + (element.tag == "charseq"))], text, element.place)
 
 
 def _offset(element: Element, name: str, content: str) -> int:
@@ -140,7 +132,7 @@ def _offset(element: Element, name: str, content: str) -> int:
     return int(value)
 
 
-def _span(entity: Element, mention: Element, quotes: Sequence[_Quote], content: str) -> Span:
+def _span(entity: Element, mention: Element, quotes: Sequence[Quote], content: str) -> Span:
     child = entity.find("entity_type")
     kind = content[child.start : child.end].strip() if child else entity.require("TYPE")
     mention_type = mention.attributes.get("TYPE", "")
@@ -154,8 +146,8 @@ def _span(entity: Element, mention: Element, quotes: Sequence[_Quote], content: 
     )
     if not quotes:
         return replace(span, fault="a mention has no character offsets")
-    head, extent = quotes[0], quotes[-1]
-    return replace(span, start=head.start, end=head.end, extent=(extent.start, extent.end))
+    start, end = quotes[0].fragments[0]
+    return replace(span, start=start, end=end, extent=quotes[-1].fragments[0])
 
 
 def _add_relation(element: Element, annotations: Annotations) -> None:

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.document import Relation
-from svmtk_bridge.corpora.faults import Annotations
+from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Span, Standoff
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import read_lines
 
 _SENTENCE = re.compile(r"([0-9]+)\s+(.*)")
 _ENTITY_TAG = re.compile(r"<(/?e[12])>")
 _LABEL = re.compile(r"([^\s()]+)\s*\(\s*(e[12])\s*,\s*(?!\2)(e[12])\s*\)")
 _COMMENT = re.compile(r"comment\s*(:|$)", re.IGNORECASE)
-_OTHER = "Other"
+_TYPE = re.compile(r"[^\s()]+")
+OTHER = "Other"
+_NEGATIVE = ("other", "no_relation")
 _ENTITY_TYPE = "ENTITY"
 
 
@@ -28,17 +31,18 @@ class _Record:
     label_place: str = ""
 
 
-def read_semeval(path: Path, name: str, encoding: str, skip_bad: bool) -> Iterator[Standoff]:
-    records = _records(path, encoding)
+def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
+    records = _records(path, source.encoding)
+    directed = {label[1] for record in records if (label := _LABEL.fullmatch(record.label))}
     is_labelled = any(record.label for record in records)
     for record in records:
-        annotations = Annotations(f"example {record.number}", skip_bad)
+        annotations = Annotations(f"example {record.number}", source.skip_bad)
         text = _add_entities(record, annotations)
         if is_labelled:
-            _add_relation(record, annotations)
+            _add_relation(record, directed, annotations)
         else:
             annotations.remarks["sentences of a file without labels, read as unrelated"] += 1
-        yield replace(annotations.on(text, record.place), name=record.number, is_record=True)
+        yield annotations.on(record.number, text, record.place, is_record=True)
 
 
 def _records(path: Path, encoding: str) -> list[_Record]:
@@ -57,7 +61,7 @@ def _records(path: Path, encoding: str) -> list[_Record]:
         else:
             raise InputError(
                 f"{place}: expected a number, a tab and a sentence with <e1> and <e2>, "
-                f"but found {line[:60]!r}; correct the line, or check --from"
+                f"but found {line[:60]!r}; correct the line, or check {parameter('format')}"
             )
     return records
 
@@ -83,11 +87,15 @@ def _add_entities(record: _Record, annotations: Annotations) -> str:
     return text
 
 
-def _add_relation(record: _Record, annotations: Annotations) -> None:
-    if record.label.casefold() == _OTHER.casefold():
-        annotations.add_relation(record.place, Relation(_OTHER, "e1", "e2", id=record.number))
+def _add_relation(record: _Record, directed: set[str], annotations: Annotations) -> None:
+    if record.label.casefold() in _NEGATIVE:
+        annotations.add_relation(record.place, Relation(OTHER, "e1", "e2", id=record.number))
     elif label := _LABEL.fullmatch(record.label):
         relation = Relation(label[1], label[2], label[3], id=record.number)
+        annotations.add_relation(record.place, relation)
+    elif directed and record.label not in directed and _TYPE.fullmatch(record.label):
+        annotations.remarks[f"labels that never have a direction: {record.label}"] += 1
+        relation = Relation(record.label, "e1", "e2", id=record.number, symmetric=True)
         annotations.add_relation(record.place, relation)
     else:
         found = repr(record.label[:60]) if record.label else "none"

@@ -1,0 +1,134 @@
+"""From input files to labelled output."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from svmtk_bridge.applications.label.labeller import Labelled, Labeller
+from svmtk_bridge.corpora import FORMATS, Document, Source, stream_documents
+from svmtk_bridge.corpora.formats import WRITERS
+from svmtk_bridge.corpora.listing import as_paths, has_suffix, nothing_in
+from svmtk_bridge.corpora.output import Output
+from svmtk_bridge.corpora.spacy_parser import Parser
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.examples import Notes, format_line
+from svmtk_bridge.files import StrPath, never_reading, write_text
+
+EXAMPLES = "examples"
+OUTPUTS = (*sorted(WRITERS, key=lambda name: (len(WRITERS[name].holds), name)), EXAMPLES)
+SOURCES = ("text", *FORMATS)
+
+
+@dataclass
+class Counts:
+    sentences: int = 0
+    candidates: int = 0
+    found: Counter[str] = field(default_factory=Counter)
+    """By type."""
+
+
+def label_files(
+    labeller: Labeller,
+    inputs: Sequence[StrPath],
+    output: StrPath,
+    *,
+    format: str | None = None,
+    to: str | None = None,
+    parser: Parser | None = None,
+    parses: Sequence[StrPath] = (),
+    key: str | None = None,
+    only: StrPath | None = None,
+    sentence_per_line: bool = False,
+    encoding: str = "utf-8",
+    skip_bad: bool = False,
+) -> Counts:
+    """Label files or folders, and write the output whole or not at all.
+
+    `format` defaults to `text` with a `parser`, the name of a spaCy model, and else to `conllu`.
+    `to` defaults to what the output's extension says. `key` is the MISC key for CoNLL-U output.
+    """
+    inputs, output, recipe = as_paths(inputs), Path(output), labeller.recipe
+    to = _output_format(to, output, recipe.rules.finds)
+    if key is not None and to != "conllu":
+        raise InputError(f"{parameter('key')} names a key of the MISC column, so it is for CoNLL-U")
+    if to == "brat":
+        _refuse_folder_of(inputs, output)
+    source = Source(
+        format or ("text" if parser else "conllu"),
+        inputs,
+        as_paths(parses),
+        parser,
+        only,
+        encoding=encoding,
+        skip_bad=skip_bad,
+        sentence_per_line=sentence_per_line,
+        mentions_known=recipe.rules.needs_mentions,
+        on_skipped=lambda problem: labeller.warn(f"skipped a sentence: {problem}"),
+    )
+    counts = Counts()
+    with never_reading(output):
+        results = _counted(labeller, source, counts, needs_candidates=to == EXAMPLES)
+        if to == EXAMPLES:
+            _write_examples(output, (each for _, sentences in results for each in sentences))
+        else:
+            key = recipe.target or "Event" if key is None else key
+            settings = Output(output, key, typed=recipe.classes != "binary")
+            WRITERS[to].write(settings, (document for document, _ in results))
+    return counts
+
+
+def _output_format(to: str | None, output: Path, finds: str) -> str:
+    choices = [name for name in OUTPUTS if name == EXAMPLES or finds in WRITERS[name].holds]
+    suffixes = {name: writer.suffixes for name, writer in WRITERS.items()} | {EXAMPLES: (".dat",)}
+    to = to or next((name for name, own in suffixes.items() if has_suffix(output, *own)), "")
+    if to not in choices:
+        problem = f"{to} cannot hold this model's labels" if to in OUTPUTS else "unknown format"
+        raise InputError(
+            f"{output}: {problem}; choose one with {parameter('to')} {'|'.join(choices)}"
+        )
+    return to
+
+
+def _refuse_folder_of(inputs: Iterable[StrPath], output: Path) -> None:
+    """brat's files have the names of the input's, and would take their place."""
+    for path in map(Path, inputs):
+        homes = (path.parent.resolve(), path.resolve().parent)
+        if output.resolve().is_relative_to(path.resolve()) or (
+            has_suffix(path, ".txt", ".ann") and output.resolve() in homes
+        ):
+            raise InputError(f"{output}: the input is there too; name another folder to write")
+
+
+def _counted(
+    labeller: Labeller, source: Source, counts: Counts, *, needs_candidates: bool
+) -> Iterator[tuple[Document, Sequence[Labelled]]]:
+    remarks: Counter[str] = Counter()
+    given = source.format in FORMATS and not FORMATS[source.format].has_events
+    for document, sentences in labeller.label_documents(stream_documents(source), given=given):
+        remarks.update(document.remarks)
+        counts.sentences += len(sentences)
+        counts.candidates += sum(len(each.examples) for each in sentences)
+        counts.found.update(found.type for each in sentences for found in each.found)
+        if sentences:
+            yield document, sentences
+    for remark, count in (+remarks).items():
+        labeller.warn(f"{remark}: {count:,}")
+    if not counts.sentences:
+        raise nothing_in(source.inputs)
+    if not counts.candidates:
+        reason = f"no sentence has {labeller.recipe.rules.wanted()}"
+        if needs_candidates:
+            raise InputError(f"nothing to write: {reason}")
+        labeller.warn(f"there was nothing to decide: {reason}")
+
+
+def _write_examples(output: Path, sentences: Iterable[Labelled]) -> None:
+    """Every candidate, unlabelled, for `show` and `explain`."""
+    with write_text(output) as stream:
+        for number, each in enumerate(sentences):
+            notes = each.examples.notes
+            lines = Notes(None if number else notes.recipe, sentences=notes.sentences).lines()
+            # The first line of any notes is the format's version, which the file needs once.
+            stream.writelines(f"{line}\n" for at, line in enumerate(lines) if at or not number)
+            stream.writelines(f"{format_line(example)}\n" for example in each.examples)

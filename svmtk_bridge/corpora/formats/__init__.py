@@ -1,0 +1,103 @@
+"""The corpus formats. A new one is a file in this folder and a row in FORMATS."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from svmtk_bridge.corpora.document import Document, Relation
+from svmtk_bridge.corpora.formats import ace, brat, conllu, semeval, spert, text, timeml
+from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
+from svmtk_bridge.corpora.output import Output
+from svmtk_bridge.corpora.source import Source
+from svmtk_bridge.corpora.standoff import Span, Standoff
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.files import read_lines
+
+_JSON = ((".json", ".jsonl"),)
+_OPENING_LINES, _OPENING_COLUMNS = 200, 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    name: str
+    """What a user asks for it by."""
+    write: Callable[[Output, Iterable[Document]], None]
+    suffixes: tuple[str, ...]
+    """The extensions of an output that choose it."""
+    holds: tuple[str, ...] = ("entities", "relations")
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    task: str
+    """The usual one. Nothing in this package depends on it."""
+    read: Callable[[Path, str, Source], Iterable[Standoff]]
+    """Takes a file and its name without the extension."""
+    suffixes: tuple[tuple[str, ...], ...]
+    """What to take from a folder: the first of these choices that it has."""
+    sign: str
+    """A pattern that the opening of such a file has, and none of a format further down."""
+    negative: str | None = None
+    """The format's own label for no class."""
+    writer: Writer | None = None
+    choose: Callable[[list[Path]], list[Path]] = list
+    """Picks the files to read from those that were found."""
+    file_is_document: bool = False
+    salvage: Callable[[str], Iterable[Span | Relation]] | None = None
+    """The annotations that can still be counted in a faulty file, if one may be skipped."""
+    has_events: bool = False
+    """Whether its mentions are labelled words, and not entities that relations could join."""
+    selects: bool = False
+    """Whether the reader itself applies the source's selection."""
+
+
+TEXT = Format("", text.read, ((".txt",), CONLLU_SUFFIXES), "", file_is_document=True)
+"""Plain text, which has no annotations, and so can only be parsed and labelled."""
+
+FORMATS: Mapping[str, Format] = {
+    "timeml": Format(
+        "tokens", timeml.read, ((".tml", ".tml.xml"), (".xml",)), r"<(TimeML|TempEval)\b",
+        writer=Writer("timeml", timeml.write, (".tml",), ("entities",)),
+        file_is_document=True, salvage=timeml.salvage, has_events=True,
+    ),
+    "conllu": Format(
+        "tokens", conllu.read, (CONLLU_SUFFIXES, (".txt",)), r"^1\t([^\t\n]*\t){8}",
+        writer=Writer("conllu", conllu.write, CONLLU_SUFFIXES, ("entities",)),
+        has_events=True, selects=True,
+    ),
+    "ace": Format(
+        "relations", ace.read, (ace.SUFFIXES,), r"<source_file\b",
+        choose=ace.choose, file_is_document=True, salvage=ace.salvage,
+    ),
+    "semeval": Format("relations", semeval.read, ((".txt",),), r"^\d+\s.*<e1>", semeval.OTHER),
+    "brat": Format(
+        "relations", brat.read, ((".ann",),), r"^T\d+\t\S+ \d+ \d+",
+        writer=Writer("brat", brat.write, (".ann",)),
+        choose=brat.choose, file_is_document=True, salvage=brat.salvage,
+    ),
+    "json": Format(
+        "relations", spert.read, _JSON, r'"(entities|relations)"\s*:\s*\[',
+        writer=Writer("jsonl", spert.write, (".jsonl", ".json")), choose=spert.choose,
+    ),
+}  # fmt: skip
+
+WRITERS = {row.writer.name: row.writer for row in FORMATS.values() if row.writer}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise InputError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    return FORMATS[name]
+
+
+def format_of(path: Path, encoding: str = "utf-8") -> str | None:
+    """What a file's opening looks like. That only serves messages: no format is ever guessed."""
+    lines: list[str] = []
+    with suppress(InputError, OSError):
+        for _, line in islice(read_lines(path, encoding), _OPENING_LINES * path.is_file()):
+            lines.append(line[:_OPENING_COLUMNS])
+    opening = "\n".join(lines)
+    return next((n for n, row in FORMATS.items() if re.search(row.sign, opening, re.M)), None)

@@ -1,0 +1,36 @@
+"""What every writer is told, and the files of formats that have one for each document."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TextIO
+
+from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.corpora.listing import distinct
+
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    path: Path
+    key: str = "Event"
+    """The key of CoNLL-U's MISC column that takes the mentions' types."""
+    typed: bool = True
+    """False if the mentions are only marked, so that their type says nothing."""
+
+
+def by_file(parts: Iterable[Document]) -> Iterator[tuple[str, str, Iterator[Document]]]:
+    """For each document: a file name that differs in more than case, its name, and its parts."""
+    taken: Counter[str] = Counter()
+    for name, own in groupby(parts, lambda part: part.name):
+        stem = re.sub(r"[^\w .~+,()-]", "_", name).lstrip(". ") or "_"
+        stem = stem.encode()[:_LONGEST_NAME].decode(errors="ignore")
+        yield stem + distinct(stem.casefold(), taken).removeprefix(stem.casefold()), name, own
+
+
+def new_file(path: Path) -> TextIO:
+    return path.open("x", encoding="utf-8", newline="\n")

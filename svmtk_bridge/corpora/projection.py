@@ -1,0 +1,163 @@
+"""Puts a text's annotations on the tokens of its parse."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from itertools import groupby
+
+from svmtk_bridge.corpora.alignment import Located, skeleton, without_escapes
+from svmtk_bridge.corpora.annotations import unplaced_relation
+from svmtk_bridge.corpora.document import Document, Mention, Range, Relation, Sentence, Unplaced
+from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
+
+SKIPPED = "documents skipped"
+"""How the remark on such a document begins. Its reason follows in brackets."""
+
+
+def project(standoff: Standoff) -> Document:
+    """A mention takes every token that it touches, within one sentence."""
+    if not standoff.spans:
+        return _document(standoff, {}, {})
+    located, text = _located(standoff.sentences), without_escapes(standoff.text)
+    remarks = Counter(standoff.remarks)
+    mentions: list[list[Mention]] = [[] for _ in standoff.sentences]
+    homes, reasons = {}, {}
+    for span in standoff.spans:
+        if found := None if span.fault else _mention(span, text, located, remarks):
+            homes[span.id] = found[0]
+            mentions[found[0]].append(found[1])
+        else:
+            reasons[span.id] = span.fault or _reason_without_tokens(span, standoff)
+    if not standoff.has_events:
+        remarks.update(f"mentions without tokens ({reason})" for reason in reasons.values())
+    sentences = tuple(
+        replace(
+            sentence,
+            mentions=tuple(sorted(own, key=lambda mention: (mention.start, mention.end))),
+            pairs=_among(standoff.pairs, {mention.id for mention in own}),
+        )
+        for sentence, own in zip(standoff.sentences, mentions, strict=True)
+    )
+    return _document(replace(standoff, sentences=sentences, remarks=dict(remarks)), homes, reasons)
+
+
+def skipped(standoff: Standoff, reason: str, detail: str = "") -> Standoff:
+    """A document that has no sentences, but whose gold annotations still count."""
+    lost = _document(standoff, {}, {span.id: reason for span in standoff.spans} | {"": reason})
+    remarks = {**lost.remarks, f"{SKIPPED} ({detail or reason})": 1}
+    return Standoff(lost.name, (), (), lost.unplaced, remarks, lost.unplaced_mentions)
+
+
+def _among(
+    pairs: frozenset[frozenset[str]] | None, ids: set[str]
+) -> frozenset[frozenset[str]] | None:
+    return None if pairs is None else frozenset(pair for pair in pairs if pair <= ids)
+
+
+def _document(standoff: Standoff, homes: Mapping[str, int], reasons: Mapping[str, str]) -> Document:
+    """`homes` has the sentence of each mention that has one, and `reasons` why the rest do not."""
+    spans = {span.id: span for span in standoff.spans}
+    mentions = [
+        Unplaced(span.id, span.type, reasons[span.id], span.subtype)
+        for span in standoff.spans
+        if span.id in reasons
+    ]
+    relations, unplaced = [], [*standoff.unplaced, *(mentions if standoff.has_events else ())]
+    for relation in _expressed(standoff, homes):
+        if reason := reasons.get(relation.first) or reasons.get(relation.second):
+            unplaced.append(unplaced_relation(relation, reason, spans))
+        else:
+            relations.append(relation)
+    return replace(
+        Document(**{field.name: getattr(standoff, field.name) for field in fields(Document)}),
+        relations=tuple(relations),
+        unplaced=tuple(unplaced),
+        unplaced_mentions=(*standoff.unplaced_mentions, *mentions),
+    )
+
+
+def _expressed(standoff: Standoff, homes: Mapping[str, int]) -> Iterator[Relation]:
+    """A document-level relation goes to its pairs within a sentence, or else to just one pair."""
+    if not standoff.is_document_level:
+        yield from standoff.relations
+        return
+    for _, group in groupby(standoff.relations, lambda relation: relation.id):
+        pairs = list(group)
+        yield from [r for r in pairs if homes.get(r.first, -1) == homes.get(r.second)] or pairs[:1]
+
+
+def _located(sentences: Sequence[Sentence]) -> list[Located]:
+    return [
+        Located(start, end, number, index, index + 1)
+        for number, sentence in enumerate(sentences)
+        for index, (start, end) in enumerate(sentence.offsets)
+        if start < end
+    ]
+
+
+def _touching(located: Sequence[Located], start: int, end: int) -> Sequence[Located]:
+    first = bisect_right(located, start, key=lambda token: token.end)
+    return located[first : bisect_left(located, end, key=lambda token: token.start)]
+
+
+def _mention(
+    span: Span, text: str, located: Sequence[Located], remarks: Counter[str]
+) -> tuple[int, Mention] | None:
+    """With the index of its sentence."""
+    touched = _touching(located, span.start, span.end)
+    parts = [list(part) for _, part in groupby(touched, lambda token: token.sentence)]
+    if not parts:
+        return None
+    if len(parts) > 1:
+        remarks["mentions cut by a sentence break, which keep their longest part"] += 1
+    tokens = max(parts, key=lambda part: part[-1].end - part[0].start)
+    first, last = tokens[0], tokens[-1]
+    if surplus := skeleton(text[first.start : span.start] + text[span.end : last.end]):
+        remarks["mentions that are part of a token, which take all of it"] += 1
+    is_exact = not (span.has_gaps or surplus or len(parts) > 1)
+    details = span.subtype, span.mention_type, (span.start, span.end), is_exact
+    return first.sentence, Mention(span.id, span.type, first.first, last.last, *details)
+
+
+def _reason_without_tokens(span: Span, standoff: Standoff) -> str:
+    body = standoff.body
+    if body is not None and not any(start <= span.start < end for start, end in body):
+        return "outside the document's TEXT"
+    return "in text that the parse leaves out"
+
+
+def with_parse(standoff: Standoff, sentences: Sequence[Sentence]) -> Standoff:
+    """Take another parser's sentences, and count the words that they leave out."""
+    located, text, gaps = _located(sentences), without_escapes(standoff.text), []
+    for cursor, end in standoff.body or ((0, len(text)),):
+        for token in _touching(located, cursor, end):
+            gaps.append(text[cursor : token.start])
+            cursor = token.end
+        gaps.append(text[cursor:end])
+    remarks = dict(standoff.remarks)
+    if left_out := sum(bool(skeleton(word)) for word in " ".join(gaps).split()):
+        remarks["words of the text that the parse leaves out"] = left_out
+    if standoff.is_split:
+        sentences = list(_recut(sentences, list(paragraphs(standoff)), standoff.text))
+    return replace(standoff, sentences=tuple(sentences), remarks=remarks)
+
+
+def _recut(sentences: Sequence[Sentence], given: Sequence[Range], text: str) -> Iterator[Sentence]:
+    """The given sentences, from a parse that cuts elsewhere. A word cut from its head is a root."""
+    words = ((number, at) for number, own in enumerate(sentences) for at in range(len(own.tokens)))
+
+    def home(word: tuple[int, int]) -> int:
+        end = sentences[word[0]].offsets[word[1]][1]
+        return bisect_left(given, end, hi=len(given) - 1, key=lambda part: part[1])
+
+    for part, group in groupby(words, home):
+        own = list(group)
+        places: dict[tuple[int, int | None], int] = {word: at for at, word in enumerate(own)}
+        tokens = ((number, sentences[number].tokens[at]) for number, at in own)
+        yield Sentence(
+            sentences[own[0][0]].id + (f".{part + 1}" if own[0][1] else ""),
+            " ".join(text[slice(*given[part])].split()),
+            tuple(replace(token, head=places.get((n, token.head))) for n, token in tokens),
+            offsets=tuple(sentences[number].offsets[at] for number, at in own),
+        )

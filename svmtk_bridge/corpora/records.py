@@ -1,0 +1,106 @@
+"""JSON records, in a list or one to a line, whose fields are checked as they are taken."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.files import read_text
+
+_Value = TypeVar("_Value")
+_SPACE = re.compile(r"\s*")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_KINDS = {list: "a list", str: "a string", int: "a whole number", dict: "an object"}
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A value that should be a JSON object, and where it stands."""
+
+    value: Any
+    place: str
+
+    def get(self, key: str) -> Any:
+        return self.value.get(key) if isinstance(self.value, Mapping) else None
+
+    def which(self, *keys: str) -> str:
+        """The first of a field's spellings that the record has, or else the first."""
+        return next((key for key in keys if self.get(key) is not None), keys[0])
+
+    def field(self, key: str, kind: type[_Value]) -> _Value:
+        value = self.get(key)
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        if not isinstance(value, kind) or isinstance(value, bool):
+            found = json.dumps(self.value if value is None else value, default=repr)[:60]
+            raise InputError(
+                f'{self.place}: expected "{key}" with {_KINDS[kind]}, but found {found}'
+            )
+        return value
+
+    def text(self, key: str) -> str:
+        if _NOT_TEXT.search(value := self.field(key, str)):
+            raise InputError(f'{self.place}: "{key}" holds something that is not text')
+        return value
+
+    def name(self, key: str, default: str = "") -> str:
+        """An id or a type, which may be a number. Without a default, it must be there."""
+        value = self.get(key)
+        if default and value in (None, ""):
+            return default
+        if isinstance(value, int | float | list):
+            is_whole = isinstance(value, float) and value.is_integer()
+            return json.dumps(int(value) if is_whole else value)  # type: ignore[arg-type]
+        if not (name := self.text(key).strip()):
+            raise InputError(f'{self.place}: "{key}" is empty, and cannot be a name')
+        return name
+
+    def strings(self, key: str) -> list[str]:
+        values = self.field(key, list)
+        if not all(isinstance(value, str) and not _NOT_TEXT.search(value) for value in values):
+            raise InputError(f'{self.place}: "{key}" holds something that is not text; use strings')
+        return values
+
+    def part(self, key: str) -> "Record":
+        return Record(self.field(key, dict), self.place)
+
+    def parts(self, key: str, *names: str, required: bool = False) -> list["Record"]:
+        """The members of a list. One that is itself a list has its values under `names`."""
+        values = self.field(key, list) if required or self.get(key) is not None else []
+        return [self.named(value, *names) for value in values]
+
+    def named(self, value: Any, *names: str) -> "Record":
+        is_row = names and isinstance(value, list | tuple)
+        return Record(dict(zip(names, value, strict=False)) if is_row else value, self.place)
+
+
+def read_records(path: Path, name: str, encoding: str) -> Iterator[tuple[Record, str]]:
+    """Each record, with a name for it in case it has none: the file's, and its number."""
+    for number, (value, line) in enumerate(_values(path, encoding), 1):
+        place = f"{path}:{line}" if line else f"{path}, record {number}"
+        yield Record(value, place), f"{name}-{number}"
+
+
+def _values(path: Path, encoding: str) -> Iterator[tuple[Any, int | None]]:
+    """Each record, with its line unless it is part of a list."""
+    text = read_text(path, encoding)
+    decoder = json.JSONDecoder()
+    line, counted, position = 1, 0, 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        line, counted = line + text.count("\n", counted, space.end()), space.end()
+        try:
+            value, position = decoder.raw_decode(text, space.end())
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{path}:{error.lineno}: not valid JSON at column {error.colno} ({error.msg}); "
+                f"correct it, or check {parameter('format')}"
+            ) from error
+        except (RecursionError, ValueError) as error:
+            raise InputError(f"{path}:{line}: a value is too deep or too long to read") from error
+        if isinstance(value, list):
+            yield from ((record, None) for record in value)
+        else:
+            yield value, line

@@ -1,0 +1,34 @@
+"""The input of a run, and how to read it. Every reader gets one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from svmtk_bridge.corpora.listing import Selection
+from svmtk_bridge.corpora.spacy_parser import Parser
+from svmtk_bridge.files import StrPath
+
+
+@dataclass(frozen=True)
+class Source:
+    """It serves one reading, since its selection keeps track of the names that it has met."""
+
+    format: str
+    inputs: Sequence[StrPath]
+    parses: Sequence[StrPath] = ()
+    parser: Parser | None = None
+    only: StrPath | None = None
+    target: str | None = None
+    encoding: str = "utf-8"
+    skip_bad: bool = False
+    sentence_per_line: bool = False
+    mentions_known: bool = True
+    """Whether the parser may see the mentions. It may not if a model is to find them."""
+    streamed: bool = False
+    """For labelling: documents come in parts, and those that nobody annotated come too."""
+    on_skipped: Callable[[str], None] = lambda problem: None
+    """Hears at once of each fault for which a sentence is left out."""
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection(self.only, self.encoding)
