@@ -46,12 +46,16 @@ def test_spellings_of_one_relation_across_sentences(read, triples, ann, text):
     assert triples(read(ann, text)) == WORKS
 
 
-def test_events_and_equivalences_are_counted(read, words):
+def test_events_are_counted_and_equivalences_read(read, words):
     more = "T3\tHire 14 20\tjoined\nE1\tHire:T3 Who:T1\nR2\tAfter Arg1:E1 Arg2:T2\n*\tSame T1 T2\n"
     document = read(ANN + more)
     assert list(words(document)) == ["T1", "T2"]
     assert [(u.id, u.reason) for u in document.unplaced] == [("R2", "an argument is an event")]
-    assert list(document.remarks.values()) == [1, 1]
+    assert list(document.remarks.values()) == [1]
+    assert [(r.type, r.symmetric) for r in document.relations] == [
+        ("Works_for", False),
+        ("Same", True),
+    ]
 
 
 def test_nested_mentions_are_both_kept(read, words):

@@ -56,7 +56,7 @@ def test_another_encoding_must_be_named(formats, resave, format):
         return text if path.suffix == ".conllu" and format != "conllu" else text.encode("utf-16")
 
     folder = resave(format, encode)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding`"):
         read_folder(format, folder)
     assert read_folder(format, folder, encoding="utf-16") == read_folder(format, formats / format)
 

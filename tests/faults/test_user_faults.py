@@ -209,7 +209,7 @@ def test_a_bad_document_at_the_end_is_found_before_the_work(convert, run, inputs
         pytest.fail("the expensive work began")
 
     monkeypatch.setattr("svmtk_bridge.conversion.Converter.batches", never)
-    monkeypatch.setattr("svmtk_bridge.corpora.parsing.SpacyParser", never)
+    monkeypatch.setattr("svmtk_bridge.corpora.parsing.as_parser", never)
     monkeypatch.setattr("svmtk_bridge.native.fill_rows", never)
     write("z.tml", "<TimeML>AT&T</TimeML>")
     assert "z.tml:1" in convert("timeml . --parses bank.conllu", status=1)
