@@ -19,13 +19,16 @@
 #define SVMTK_MAX_CHILDREN 5000
 #define SVMTK_MAX_PARTS 10000 /* trees, or vectors, in one example */
 #define SVMTK_MAX_FEATURE 99999999
+#define SVMTK_MAX_DIMENSIONS 65535 /* of a vector in a table */
 
 typedef enum {
     SVMTK_OK,
     SVMTK_NO_MEMORY,
     SVMTK_BAD_INPUT,
     SVMTK_PAST_LIMIT,
-    SVMTK_NOT_FINITE
+    SVMTK_NOT_FINITE,
+    SVMTK_NO_VECTOR, /* another table may have it */
+    SVMTK_NO_WORD_SPACE
 } svmtk_status;
 
 typedef struct {
@@ -40,6 +43,29 @@ typedef struct {
     size_t length;
 } svmtk_text;
 
+/* ---- Tables of vectors, to which labels and vectors refer by id ---- */
+
+typedef struct svmtk_vectors svmtk_vectors;
+
+/* Checks the bytes of a table's file. They must outlive the table, as must `earlier`: NULL, or a
+ * table whose vectors come first. */
+svmtk_vectors *svmtk_vectors_create(const char *data, size_t size, const svmtk_vectors *earlier,
+                                    svmtk_error *error);
+void svmtk_vectors_destroy(svmtk_vectors *table);
+
+/* The id under which a word space keeps a name such as "dog::n". */
+uint64_t svmtk_name_id(const char *name, size_t length);
+
+/* A label is KEY, or KEY|WORD@ID with 16 hexadecimal digits. Kernels compare only the keys. */
+typedef struct {
+    svmtk_text key;
+    bool has_vector;
+    svmtk_text word;
+    uint64_t id;
+} svmtk_label;
+
+svmtk_label svmtk_split_label(const char *text, size_t length);
+
 /* ---- Example lines and trees ---- */
 
 typedef struct {
@@ -47,6 +73,7 @@ typedef struct {
     size_t tree_count;
     svmtk_text *vectors;
     size_t vector_count;
+    const svmtk_vectors *table; /* may be NULL; a prepared example copies what it needs */
 } svmtk_parts;
 
 typedef struct {
@@ -70,9 +97,10 @@ void svmtk_line_destroy(svmtk_line *line);
 
 typedef struct {
     svmtk_text label;
-    uint64_t fingerprint;
-    int32_t parent; /* -1 for the root */
-    int32_t end;    /* one past the last descendant, so also the next sibling */
+    svmtk_text key;
+    uint64_t fingerprint; /* of the key */
+    int32_t parent;       /* -1 for the root */
+    int32_t end;          /* one past the last descendant, so also the next sibling */
     int32_t child_count;
 } svmtk_tree_node;
 
@@ -84,6 +112,21 @@ typedef struct {
 /* Reads a bracketed tree. The labels point into text. */
 svmtk_tree *svmtk_tree_create(const char *text, size_t length, svmtk_error *error);
 void svmtk_tree_destroy(svmtk_tree *tree);
+
+typedef struct {
+    uint64_t key; /* in a vector, the feature's index */
+    double value;
+} svmtk_feature;
+
+typedef struct {
+    svmtk_feature *features;
+    size_t count;
+} svmtk_vector;
+
+/* Reads "3:1 17:0.5", or "@ID @ID": those vectors of the table, joined, as features 1, 2, ... */
+svmtk_vector *svmtk_vector_create(const char *text, size_t length, const svmtk_vectors *table,
+                                  svmtk_error *error);
+void svmtk_vector_destroy(svmtk_vector *vector);
 
 /* ---- Kernels ---- */
 
@@ -135,20 +178,17 @@ bool svmtk_kernel_describe(const svmtk_kernel *kernel, size_t factor,
 
 typedef struct svmtk_example svmtk_example;
 
-typedef struct {
-    uint64_t key; /* in a vector, the feature's index */
-    double value;
-} svmtk_feature;
-
 /* first_vector, unless NULL, takes the place of the first vector's text. Its keys increase. */
 svmtk_example *svmtk_example_create(const svmtk_kernel *kernel, const svmtk_parts *parts,
                                     const svmtk_feature *first_vector, size_t feature_count,
                                     svmtk_error *error);
 
 /* Prepares count examples, or none. Example i has sizes[2i] trees and sizes[2i + 1] vectors, and
- * texts holds them all in that order, each followed by a NUL. */
+ * texts holds them all in that order, each followed by a NUL. tables is NULL, or has one for each.
+ */
 bool svmtk_examples_create(const svmtk_kernel *kernel, const char *texts, const uint32_t *sizes,
-                           size_t count, int threads, svmtk_example **examples, svmtk_error *error);
+                           const svmtk_vectors *const *tables, size_t count, int threads,
+                           svmtk_example **examples, svmtk_error *error);
 void svmtk_examples_destroy(svmtk_example **examples, size_t count);
 size_t svmtk_examples_bytes(svmtk_example *const *examples, size_t count);
 
@@ -159,6 +199,15 @@ void svmtk_examples_diagonal(svmtk_example *const *examples, size_t count, doubl
 bool svmtk_pair(const svmtk_kernel *kernel, const svmtk_example *a, const svmtk_example *b,
                 double *value, svmtk_error *error);
 
+/* What one pair of words gives. Nodes are numbered as in svmtk_shares. */
+typedef struct {
+    size_t node;
+    size_t other; /* which of the other examples */
+    size_t other_node;
+    double similarity;
+    double value;
+} svmtk_word_match;
+
 /* Where the parts of a kernel value are added up. */
 typedef struct {
     double *nodes;    /* the example's trees one after another, each in pre-order */
@@ -167,6 +216,11 @@ typedef struct {
 
     /* Unless NULL, a row for each factor: the weights of its values with the others. */
     double *factor_weights;
+
+    /* The pairs of words within the nodes' shares. All are counted, and those that fit are kept. */
+    svmtk_word_match *matches;
+    size_t match_room;
+    size_t match_count;
 } svmtk_shares;
 
 /* Adds the parts of the sum of weights[i] * K(example, others[i]) to shares. A node gets the

@@ -1,7 +1,7 @@
 """The C library, as plain Python values. This is the one file that touches `ffi`."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,11 @@ MAX_DEPTH: int = lib.SVMTK_MAX_DEPTH
 MAX_CHILDREN: int = lib.SVMTK_MAX_CHILDREN
 
 _ERROR = ffi.typeof("svmtk_error *")
+_FEATURE = np.dtype([("key", np.uint64), ("value", np.float64)])
+_MATCH = np.dtype(
+    [(name, np.intp) for name in ("node", "other", "other_node")]
+    + [(name, np.float64) for name in ("similarity", "value")]
+)
 _NODE = np.dtype(
     {
         "names": ["end", "child_count"],
@@ -123,6 +128,56 @@ def tree_size(text: str) -> tuple[int, int, int]:
         lib.svmtk_tree_destroy(tree)
 
 
+def create_table(data: bytes | memoryview, place: str) -> Handle:
+    """Check the bytes of a table of vectors, which the handle keeps alive."""
+    view = ffi.from_buffer(data)
+    table = _call(lib.svmtk_vectors_create, view, len(view), ffi.NULL, place=place)
+    return ffi.gc(table, lambda own, _view=view: lib.svmtk_vectors_destroy(own))
+
+
+def name_ids(names: Iterable[str]) -> NDArray[np.uint64]:
+    """The ids under which `sim=kelp` looks for words such as `dog::n`."""
+    return np.array([lib.svmtk_name_id(name, len(name)) for name in map(_encode, names)], np.uint64)
+
+
+def split_label(label: str) -> tuple[str, str | None]:
+    """The key that kernels compare, and the word if the label refers to a vector."""
+    if "|" not in label:
+        return label, None
+    data = _encode(label)
+    parts = lib.svmtk_split_label(data, len(data))
+    return _decode(parts.key), _decode(parts.word) if parts.has_vector else None
+
+
+def references(texts: Iterable[str]) -> NDArray[np.uint64]:
+    """The ids to which checked trees and vectors refer, as often as they do."""
+    ids = []
+    for text in (text for text in texts if "@" in text):
+        if text.lstrip().startswith("@"):
+            ids += [int(word[1:], 16) for word in text.split()]
+            continue
+        data = _encode(text)
+        tree = ffi.gc(_call(lib.svmtk_tree_create, data, len(data)), lib.svmtk_tree_destroy)
+        for node in tree.nodes[0 : tree.count]:
+            if node.key.length < node.label.length:
+                ids.append(lib.svmtk_split_label(node.label.start, node.label.length).id)
+    return np.array(ids, np.uint64)
+
+
+def read_vector(
+    text: str, table: Handle | None, place: str = ""
+) -> tuple[NDArray[np.uint64], NDArray[np.float64]]:
+    """The indices and the values of a vector, whether it lists them or refers to a table."""
+    data = _encode(text)
+    vector = _call(lib.svmtk_vector_create, data, len(data), table or ffi.NULL, place=place)
+    try:
+        memory = ffi.buffer(vector.features, vector.count * _FEATURE.itemsize)
+        features = np.frombuffer(memory, _FEATURE)
+        return features["key"].copy(), features["value"].copy()
+    finally:
+        lib.svmtk_vector_destroy(vector)
+
+
 def create_kernel(specification: str, defaults: Sequence[float] = ()) -> Handle:
     """`defaults`, if given, are those of the vector kernels' keys d, g, s and r."""
     place = f"kernel {specification[:200]!r}"
@@ -162,6 +217,7 @@ def create_examples(
     parts: Sequence[tuple[Sequence[str], Sequence[str]]],
     threads: int,
     place: Callable[[int], str],
+    tables: Sequence[Handle | None] | None = None,
 ) -> tuple[Addresses, Handle]:
     """Prepare examples from their trees and vectors. `place` names the one that is at fault."""
     texts = [text for trees, vectors in parts for text in (*trees, *vectors)]
@@ -174,7 +230,8 @@ def create_examples(
     addresses = np.zeros(count, np.uintp)
     owner = ffi.gc(_pointers(addresses), lambda own: lib.svmtk_examples_destroy(own, count))
     error = ffi.new(_ERROR)
-    if not lib.svmtk_examples_create(kernel, data, sizes, count, threads, owner, error):
+    each = ffi.new("svmtk_vectors *[]", [table or ffi.NULL for table in tables or [None] * count])
+    if not lib.svmtk_examples_create(kernel, data, sizes, each, count, threads, owner, error):
         _raise(error, place(error.example))
     return addresses, owner
 
@@ -196,16 +253,23 @@ def split(
     example: Addresses,
     others: Addresses,
     weights: NDArray[np.float64],
-    nodes: NDArray[np.float64],
-    features: NDArray[np.float64],
-    factor_weights: NDArray[np.float64],
-) -> float:
-    """Add the one example's shares to the last three arrays, and return the rest."""
-    arrays = [ffi.from_buffer("double[]", a) for a in (nodes, features, weights, factor_weights)]
-    shares = ffi.new("svmtk_shares *", [arrays[0], arrays[1], 0.0, arrays[3]])
-    first = _pointers(example)[0]
-    _call(lib.svmtk_split, kernel, first, _pointers(others), arrays[2], len(others), shares)
-    return float(shares.rest)
+    sizes: tuple[int, int, int],
+) -> tuple[list[NDArray[np.float64]], float, NDArray[np.void]]:
+    """The one example's shares: of its nodes, its features and the factors, whose `sizes` are
+    given; the rest; and the pairs of words."""
+    room = 64 * len(others)
+    while True:
+        arrays, matches = [np.zeros(size) for size in sizes], np.empty(room, _MATCH)
+        nodes, features, factors, given = (
+            ffi.from_buffer("double[]", a) for a in (*arrays, weights)
+        )
+        kept = ffi.from_buffer("svmtk_word_match[]", matches)
+        shares = ffi.new("svmtk_shares *", [nodes, features, 0.0, factors, kept, room, 0])
+        first = _pointers(example)[0]
+        _call(lib.svmtk_split, kernel, first, _pointers(others), given, len(others), shares)
+        if shares.match_count <= room:
+            return arrays, shares.rest, matches[: shares.match_count]
+        room = shares.match_count
 
 
 def instruction_sets() -> list[str]:

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "../src/base/buffer.h"
-#include "../src/base/error.h"
 #include "../src/base/fingerprint.h"
 #include "../src/base/table.h"
+#include "files.h"
 #include "row_cache.h"
 #include "settings.h"
 
@@ -26,13 +26,13 @@ typedef struct {
 
 struct svmtk_adapter {
     svmtk_settings settings;
+    svmtk_vector_files vectors;
     svmtk_buffer features;
 
     svmtk_table contents; /* numbers the columns */
     svmtk_buffer examples;
     svmtk_buffer addresses;
     svmtk_buffer streaks;
-    size_t introduced; /* as columns, equal ones too */
     bool has_trees;
 
     svmtk_example *visitor;
@@ -50,6 +50,7 @@ svmtk_adapter *svmtk_adapter_create(const char *option, size_t size,
                                     const svmtk_vector_defaults *defaults) {
     svmtk_adapter *adapter = svmtk_required(calloc(1, sizeof *adapter));
     adapter->settings = svmtk_read_settings(option, size, defaults);
+    adapter->vectors = svmtk_open_vector_files();
     return adapter;
 }
 
@@ -57,20 +58,23 @@ svmtk_feature *svmtk_adapter_features(svmtk_adapter *adapter, size_t count) {
     return svmtk_required(svmtk_reserve(&adapter->features, count, sizeof(svmtk_feature)));
 }
 
-static svmtk_example *prepare(svmtk_adapter *adapter, size_t feature_count, const char *comment,
-                              const char *kind, size_t number) {
+static svmtk_example *prepare(svmtk_adapter *adapter, size_t feature_count, const char *comment) {
     svmtk_error error;
-    svmtk_example *example = NULL;
     svmtk_line *line =
         svmtk_line_create_from_comment(comment, strlen(comment), feature_count, &error);
-    if (line) {
-        adapter->has_trees |= line->parts.tree_count > 0;
+    if (!line) {
+        svmtk_stop_at(comment, &error);
+    }
+    adapter->has_trees |= line->parts.tree_count > 0;
+    svmtk_example *example;
+    do {
+        line->parts.table = adapter->vectors.table;
         example = svmtk_example_create(adapter->settings.kernel, &line->parts,
                                        adapter->features.data, feature_count, &error);
-    }
+    } while (!example && error.status == SVMTK_NO_VECTOR &&
+             svmtk_read_more_vectors(&adapter->vectors));
     if (!example) {
-        svmtk_text text = {comment, strlen(comment)};
-        svmtk_stop("%s example %zu (#%.*s): %s", kind, number, SVMTK_QUOTE(text), error.message);
+        svmtk_stop_at(comment, &error);
     }
     svmtk_line_destroy(line);
     return example;
@@ -113,22 +117,16 @@ double svmtk_adapter_stamp(svmtk_adapter *adapter, size_t feature_count, const c
         svmtk_fingerprint(comment, strlen(comment)),
         svmtk_fingerprint(adapter->features.data, feature_count * sizeof(svmtk_feature)));
     int32_t known = svmtk_table_find(&adapter->contents, content);
-    if (is_column) {
-        adapter->introduced++;
-    } else {
-        adapter->visitor_count++;
-    }
+    adapter->visitor_count += !is_column;
     if (known >= 0) {
         return -1.0 - known;
     }
     if (is_column) {
-        svmtk_example *example =
-            prepare(adapter, feature_count, comment, "training", adapter->introduced);
-        add_column(adapter, content, example, address);
+        add_column(adapter, content, prepare(adapter, feature_count, comment), address);
         return -(double)column_count(adapter);
     }
     svmtk_examples_destroy(&adapter->visitor, 1);
-    adapter->visitor = prepare(adapter, feature_count, comment, "test", adapter->visitor_count);
+    adapter->visitor = prepare(adapter, feature_count, comment);
     adapter->visitor_has_row = false;
 
     /* Once there are rows, a visitor is a test example, and will meet all columns. */

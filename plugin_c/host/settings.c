@@ -40,10 +40,17 @@ static __attribute__((noreturn)) void stop_at_overflow(void) {
                HOST_OPTION_BYTES);
 }
 
+static char *const *host_arguments = (char *const[]){NULL};
+
+char *const *svmtk_arguments(void) {
+    return host_arguments;
+}
+
 #if defined(__GLIBC__) || defined(__APPLE__)
 /* The host copies its arguments unchecked, and may crash before it first calls the kernel. These
  * two C libraries hand the arguments to constructors, which run before that. */
 static __attribute__((constructor)) void check_arguments(int count, char **arguments) {
+    host_arguments = arguments + (count > 0);
     for (int i = 1; i < count; i++) {
         if (!strncmp(arguments[i - 1], "-u", 2) && strlen(arguments[i]) > HOST_OPTION_BYTES) {
             stop_at_overflow();

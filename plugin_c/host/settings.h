@@ -14,6 +14,9 @@ typedef struct {
 svmtk_settings svmtk_read_settings(const char *option, size_t size,
                                    const svmtk_vector_defaults *defaults);
 
+/* The host's arguments, followed by NULL. There are none where the C library does not tell. */
+char *const *svmtk_arguments(void);
+
 __attribute__((noreturn, format(printf, 1, 2))) void svmtk_stop(const char *format, ...);
 
 /* Passes memory on, or stops if it is NULL. */

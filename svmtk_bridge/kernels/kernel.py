@@ -31,6 +31,9 @@ class Shares:
     """Constants, and the other vector kernels."""
     factor_weights: NDArray[np.float64]
     """A row for each of `Kernel.factors`: the weights with which its own values count."""
+    word_matches: NDArray[np.void]
+    """The pairs of words within `nodes`: `node`, `other`, `other_node`, `similarity` and `value`.
+    `other` is a support vector. An example's nodes are numbered through all its trees."""
 
 
 class Kernel:
@@ -100,7 +103,8 @@ class Kernel:
                 return batch[i].place or f"example {first + i} (counted from 0)"
 
             parts = [(example.trees, example.vectors) for example in batch]
-            created, owner = native.create_examples(self._handle, parts, threads, place)
+            tables = [_table_of(example) for example in batch]
+            created, owner = native.create_examples(self._handle, parts, threads, place, tables)
             addresses.append(created)
             owners.append(owner)
         return Prepared(self.spec, threads, self._handle, np.concatenate(addresses), tuple(owners))
@@ -119,19 +123,20 @@ class Kernel:
         example = as_example(item)
         prepared = self.prepare([example])
         sizes = [len(native.tree_nodes(tree, example.place)) for tree in example.trees]
-        indices = [[int(pair.partition(":")[0]) for pair in v.split()] for v in example.vectors]
-        nodes = np.zeros(sum(sizes))
-        features = np.zeros(sum(map(len, indices)))
-        by_factor = np.zeros((len(self.factors), len(support)))
-        rest = native.split(
-            self._handle, prepared.addresses, support.addresses, weights, nodes, features, by_factor
+        indices = [
+            native.read_vector(text, _table_of(example))[0].tolist() for text in example.vectors
+        ]
+        counts = sum(sizes), sum(map(len, indices)), len(self.factors) * len(support)
+        (nodes, features, by_factor), rest, matches = native.split(
+            self._handle, prepared.addresses, support.addresses, weights, counts
         )
         values = iter(features.tolist())
         return Shares(
             np.split(nodes, np.cumsum(sizes))[:-1] if sizes else [],
             [{index: next(values) for index in vector} for vector in indices],
             rest,
-            by_factor,
+            by_factor.reshape(len(self.factors), len(support)),
+            matches,
         )
 
 
@@ -142,6 +147,10 @@ def with_defaults(spec: str, defaults: Mapping[str, float]) -> str:
     'poly@0:d=2+rbf:g=3'
     """
     return native.write_kernel(native.create_kernel(spec, [defaults[key] for key in "dgsr"]))
+
+
+def _table_of(example: Example) -> native.Handle | None:
+    return None
 
 
 def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:

@@ -16,7 +16,7 @@
 
 typedef struct {
     WORD words[FEATURES + 1];
-    char comment[400];
+    char comment[800];
     svmtk_example *prepared; /* from a whole line, without the adapter */
 } content;
 
@@ -35,7 +35,7 @@ typedef struct {
 /* Content 0 is SVM-light's empty example. Small trees make some differ in their features alone. */
 static void make_content(host *mock, const svmtk_kernel *kernel, size_t number) {
     content *made = &mock->contents[number];
-    char line[500] = "1";
+    char line[1000] = "1";
     for (int index = 1, count = 0; number && index <= FEATURES; index++) {
         if (draw(&mock->seed, 2)) {
             made->words[count] = (WORD){index, (float)draw(&mock->seed, 4) - 1.5f};
@@ -50,7 +50,9 @@ static void make_content(host *mock, const svmtk_kernel *kernel, size_t number) 
     strcat(strcat(line, " #"), made->comment);
     svmtk_error error;
     svmtk_line *read = svmtk_line_create(line, strlen(line), &error);
-    made->prepared = read ? svmtk_example_create(kernel, &read->parts, NULL, 0, &error) : NULL;
+    CHECK_THAT(read, "%s: %s", line, error.message);
+    read->parts.table = sample_table();
+    made->prepared = svmtk_example_create(kernel, &read->parts, NULL, 0, &error);
     CHECK_THAT(made->prepared, "%s: %s", line, error.message);
     svmtk_line_destroy(read);
 }
@@ -175,7 +177,7 @@ static int run_host(host *mock, void (*calls)(host *), long refused, char messag
 }
 
 static void check_every_refusal_is_reported(void) {
-    host *mock = host_create("ptk+linear", 4, 1);
+    host *mock = host_create("sptk+linear", 4, 1);
     char message[200];
     int status;
     long request = 0;
@@ -190,8 +192,14 @@ static void check_every_refusal_is_reported(void) {
 
 int main(void) {
     static const char *const kernels[] = {"ptk+linear", "sst:n=0+linear:n=0",  "spk+linear@1",
-                                          "dtk*rbf",    "ptk:pair=all+poly+1", "sk"};
+                                          "dtk*rbf",    "ptk:pair=all+poly+1", "sk",
+                                          "sptk+linear"};
     static const char *const paths[] = {"", "portable", "pair"};
+    char table[] = P_tmpdir "/svmtk-vectors-XXXXXX";
+    svmtk_text bytes = sample_table_bytes();
+    int file = mkstemp(table);
+    CHECK(write(file, bytes.start, bytes.length) == (ssize_t)bytes.length && !close(file));
+    setenv("SVMTK_VECTORS", table, true);
     setenv("SVMTK_THREADS", "1", true);
     for (size_t i = 0; i < COUNT(kernels); i++) {
         char message[200];
@@ -203,5 +211,6 @@ int main(void) {
     }
     unsetenv("SVMTK_ISA");
     check_every_refusal_is_reported();
+    unlink(table);
     return 0;
 }

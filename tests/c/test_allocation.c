@@ -47,6 +47,20 @@ static bool read_tree(const input *in, uint64_t *digest, svmtk_error *error) {
     return ok;
 }
 
+static bool read_vectors(const input *in, uint64_t *digest, svmtk_error *error) {
+    svmtk_text bytes = sample_table_bytes();
+    svmtk_vectors *table = svmtk_vectors_create(bytes.start, bytes.length, NULL, error);
+    svmtk_vector *vector =
+        table ? svmtk_vector_create(in->text, strlen(in->text), table, error) : NULL;
+    bool ok = vector;
+    if (ok) {
+        take_in(digest, vector->features, vector->count * sizeof *vector->features);
+    }
+    svmtk_vector_destroy(vector);
+    svmtk_vectors_destroy(table);
+    return ok;
+}
+
 static bool compare(const input *in, const svmtk_kernel *kernel, svmtk_example *const *columns,
                     svmtk_example *query, uint64_t *digest, svmtk_error *error) {
     static const double weights[] = {1, -2, 3};
@@ -68,18 +82,18 @@ static bool compare(const input *in, const svmtk_kernel *kernel, svmtk_example *
 }
 
 static bool use_kernel(const input *in, uint64_t *digest, svmtk_error *error) {
-    static const char tree[] = "(n;; (n;;1)(n;;;x (n;;2))(v;;))";
+    static const char tree[] = "(n;;|a@0000000000000001 (n;;1)(n;;;x::a (n;;2))(v;;))";
     svmtk_text trees[] = {{tree, strlen(tree)}, {tree, strlen(tree)}};
     svmtk_text vectors[] = {{"", 0}, {"1:1 4:2", 7}};
-    svmtk_parts parts = {trees, 2, vectors, 2};
+    svmtk_parts parts = {trees, 2, vectors, 2, sample_table()};
     svmtk_example *columns[MOST_EXAMPLES] = {0};
     const sample *all = &in->examples;
     svmtk_kernel *kernel = svmtk_kernel_create(in->text, NULL, error);
     svmtk_example *query =
         kernel ? svmtk_example_create(kernel, &parts, &(svmtk_feature){2, 1}, 1, error) : NULL;
     bool ok = query &&
-              svmtk_examples_create(kernel, all->texts, all->sizes, all->count, in->threads,
-                                    columns, error) &&
+              svmtk_examples_create(kernel, all->texts, all->sizes, all->tables, all->count,
+                                    in->threads, columns, error) &&
               compare(in, kernel, columns, query, digest, error);
     svmtk_examples_destroy(columns, all->count);
     svmtk_examples_destroy(&query, 1);
@@ -112,6 +126,7 @@ static long refuse_each_request(work *run, const input *in) {
 
 int main(void) {
     long requests =
+        refuse_each_request(read_vectors, &(input){.text = "@0000000000000001 @0000000000000002"}) +
         refuse_each_request(read_tree, &(input){.text = "(S (NP (D a)(N dog)) barks)"}) +
         refuse_each_request(read_line, &(input){.text = "|BT| (a b) |ET| |BV| 1:1 |EV| text"}) +
         refuse_each_request(read_line, &(input){.text = "1 |BT| (a) |BT| (b c) |ET| 1:1 |BV| 2:1"});
@@ -126,7 +141,7 @@ int main(void) {
     sample_destroy(&in.examples);
 
     /* Several shards, tables that grow, and threads. */
-    in = (input){"ptk@0+linear@0", sample_create(3, MOST_EXAMPLES), svmtk_best_isa(), 2};
+    in = (input){"sptk@0+linear@0", sample_create(3, MOST_EXAMPLES), svmtk_best_isa(), 2};
     requests += refuse_each_request(use_kernel, &in);
     sample_destroy(&in.examples);
     printf("refused %ld requests in turn\n", requests);

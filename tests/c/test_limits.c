@@ -93,7 +93,7 @@ static void check_parts_from_a_caller(void) {
     }
     svmtk_error error;
     svmtk_kernel *kernel = kernel_of("ptk");
-    svmtk_parts parts = {trees, COUNT(trees), NULL, 0};
+    svmtk_parts parts = {trees, COUNT(trees), NULL, 0, NULL};
     CHECK(!svmtk_example_create(kernel, &parts, NULL, 0, &error));
     CHECK(error.status == SVMTK_PAST_LIMIT);
     svmtk_kernel_destroy(kernel);

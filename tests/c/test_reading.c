@@ -59,7 +59,23 @@ static void check_quotes(void) {
     }
 }
 
+/* Every shorter table, and every table with one bit changed, is refused. */
+static void check_damaged_tables(void) {
+    svmtk_text bytes = sample_table_bytes();
+    svmtk_error error;
+    for (size_t i = 1; i < 9 * bytes.length; i++) {
+        size_t length = i < bytes.length ? i : bytes.length;
+        char *copy = memcpy(malloc(length), bytes.start, length);
+        if (i >= bytes.length) {
+            copy[i % length] ^= (char)(1 << (i / length - 1));
+        }
+        CHECK(!svmtk_vectors_create(copy, length, NULL, &error) && error.status == SVMTK_BAD_INPUT);
+        free(copy);
+    }
+}
+
 int main(void) {
+    check_damaged_tables();
     check_numbers();
     check_quotes();
     return 0;

@@ -82,7 +82,7 @@ static void check_first_failure_wins(void) {
     svmtk_kernel *kernel = kernel_of("ptk");
     for (int threads = 1; threads <= 16; threads++) {
         svmtk_error error;
-        CHECK(!svmtk_examples_create(kernel, texts, sizes, 1000, threads, prepared, &error));
+        CHECK(!svmtk_examples_create(kernel, texts, sizes, NULL, 1000, threads, prepared, &error));
         CHECK(error.status == SVMTK_BAD_INPUT && error.example == 250 && !prepared[0]);
     }
     svmtk_kernel_destroy(kernel);

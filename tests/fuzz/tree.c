@@ -67,6 +67,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_round_trip(tree, size);
     }
     svmtk_tree_destroy(tree);
-    try_kernel(kernels[size % COUNT(kernels)], &(svmtk_parts){&text, 1, NULL, 0}, false);
+    try_kernel(kernels[size % COUNT(kernels)], &(svmtk_parts){&text, 1, NULL, 0, NULL}, false);
     return 0;
 }

@@ -5,7 +5,7 @@ A tree is (label, (child, ...)).
 
 from functools import cache
 from itertools import combinations, product
-from math import prod
+from math import dist, prod
 
 
 def bracketed(tree):
@@ -74,6 +74,58 @@ def ptk(x, y, lam, mu, cap=None, tf=1, single_nodes=True):
     return sum(delta(a, b) - mu * lam**2 for a, b in pairs if a[1] and b[1])
 
 
+def sptk(x, y, similarity, lam=0.4, mu=0.4, cap=None, tf=1):
+    """Croce, Moschitti and Basili (2011), with `similarity` between two labels."""
+
+    @cache
+    def delta(a, b):
+        if not (s := similarity(a[0], b[0])):
+            return 0
+        if not a[1] or not b[1]:
+            return s * tf * mu * lam**2
+        subsequences = sum(
+            lam ** (gaps(i) + gaps(j))
+            * prod(delta(a[1][u], b[1][v]) for u, v in zip(i, j, strict=True))
+            for i, j in subsequence_pairs(a[1], b[1], cap)
+        )
+        return s * mu * (lam**2 + subsequences)
+
+    return sum(delta(a, b) for a in nodes(x) for b in nodes(y))
+
+
+def cosine(a, b):
+    zero = [0] * len(a)
+    return sum(u * v for u, v in zip(a, b, strict=True)) / dist(a, zero) / dist(b, zero)
+
+
+def word_similarity(a, b, vectors, d=3):
+    """Of two labels' words, or 0 unless both refer to one of `vectors`."""
+    if "|" not in a or "|" not in b:
+        return 0
+    return ((1 + cosine(*(vectors[int(label[-16:], 16)] for label in (a, b)))) / 2) ** d
+
+
+def node_similarity(a, b, vectors, d=3):
+    if a.partition("|")[0] != b.partition("|")[0]:
+        return 0
+    return 1 if a == b and "|" not in a else word_similarity(a, b, vectors, d)
+
+
+def kelp_similarity(a, b, space, least=0.01, anypos=False, lemma=False):
+    """KeLP's LexicalStructureElementSimilarity, for labels that have their type."""
+    if a == b:
+        return 1
+    if not (a.startswith("LEX##") and b.startswith("LEX##")):
+        return 0
+    (a_lemma, a_pos), (b_lemma, b_pos) = (label[5:].split("::", 1) for label in (a, b))
+    if lemma and a_lemma == b_lemma:
+        return 1
+    if (a_pos != b_pos and not anypos) or a[5:] not in space or b[5:] not in space:
+        return 0
+    value = max(cosine(space[a[5:]], space[b[5:]]), 0)
+    return value if value >= least else 0
+
+
 def fragments(node):
     """Each subset tree rooted at an inner node, with its number of productions."""
     choices = [[(child[0], 0), *(fragments(child) if child[1] else [])] for child in node[1]]
@@ -110,7 +162,7 @@ def sk(x, y, lam, cap=5):
 
 
 def features(node):
-    return node[0].split(";")
+    return node[0].partition("|")[0].split(";")
 
 
 def path_of(tree):
@@ -130,8 +182,8 @@ def path_of(tree):
     return [node for _, node in up[::-1] + down[1:]], len(up) - 1
 
 
-def dependency_kernel(name, x, y, lam, mu=None, q=None, match=(0, 1, 2)):
-    """Equations 1 to 5 of Reichartz, Korte and Paass (2009)."""
+def dependency_kernel(name, x, y, lam, mu=None, q=None, match=(0, 1, 2), words=None):
+    """Equations 1 to 5 of Reichartz, Korte and Paass (2009). `words` adds to a similarity."""
 
     def matches(u, v):
         return all(features(u)[k] == features(v)[k] for k in match)
@@ -149,6 +201,7 @@ def dependency_kernel(name, x, y, lam, mu=None, q=None, match=(0, 1, 2)):
         if not matches(u, v):
             return 0
         similarity = sum(a == b for a, b in zip(features(u), features(v), strict=False))
+        similarity += words(u[0], v[0]) if words else 0
         return similarity + subsequences(u[1], v[1], lam, float("inf"))
 
     (s, s_top), (t, t_top) = path_of(x), path_of(y)

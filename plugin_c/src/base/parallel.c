@@ -24,6 +24,11 @@ void svmtk_workspace_release(svmtk_workspace *workspace) {
     free(workspace->cells.data);
     free(workspace->features.data);
     free(workspace->ranks.data);
+    free(workspace->words.data);
+    free(workspace->word_values.data);
+    free(workspace->requests.data);
+    free(workspace->packed.data);
+    free(workspace->products.data);
     free(workspace->matches.data);
     free(workspace->children.data);
     free(workspace->values.data);

@@ -8,8 +8,10 @@
 /* Scratch memory that one thread reuses from task to task. A zeroed workspace is ready. */
 typedef struct {
     svmtk_buffer tree_nodes, node_ids, nodes, cells, features, ranks; /* preparing an example */
-    svmtk_buffer matches, children, values, programme;                /* comparing two items */
-    svmtk_buffer sums, totals, terms;                                 /* assembling a row */
+    svmtk_buffer words, word_values;
+    svmtk_buffer requests, packed, products;           /* multiplying dense vectors */
+    svmtk_buffer matches, children, values, programme; /* comparing two items */
+    svmtk_buffer sums, totals, terms;                  /* assembling a row */
 } svmtk_workspace;
 
 void svmtk_workspace_release(svmtk_workspace *workspace);

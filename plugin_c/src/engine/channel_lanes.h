@@ -24,29 +24,43 @@ static void add_posting(const svmtk_postings *postings, svmtk_posting list, size
 OUTLINE void add_bag(const svmtk_factor *factor, const svmtk_item *item,
                      const svmtk_channel *channel, real *sums) {
     const svmtk_postings *postings = &channel->postings;
+    if (postings->panel.dimensions == (size_t)postings->keys.count) {
+        return;
+    }
     for (uint32_t i = 0; i < item->bag_count; i++) {
         svmtk_table_prefetch(&postings->keys, item->bag[i].key);
     }
     for (uint32_t i = 0; i < item->bag_count; i++) {
         int32_t number = svmtk_table_find(&postings->keys, item->bag[i].key);
-        if (number >= 0) {
+        if (number >= 0 && postings->lists[number].kind != SVMTK_IN_PANEL) {
             real weight = (real)(factor->bag_weight * item->bag[i].value);
             add_posting(postings, postings->lists[number], channel->count, weight, sums);
         }
     }
 }
 
+/* Removes the products with a panel from the front of all products. */
+static const real *take_products(const real **products, const svmtk_panel *panel) {
+    *products += panel->width;
+    return *products - panel->width;
+}
+
 /* Finds the group of each node, and returns the number of values to keep. */
-static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, key_match *found) {
+static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, const real **products,
+                         key_match *found) {
     size_t value_count = 0;
     for (uint32_t i = 0; i < item->node_count; i++) {
         int32_t number = svmtk_table_find(&layout->keys, item->nodes[i].key);
         found[i] = (key_match){0};
         if (number >= 0) {
             const svmtk_group *group = &layout->groups[number];
+            const svmtk_panel *words = svmtk_word_panel(layout, number, &item->nodes[i]);
             uint32_t count = group->inner_count + group->has_leaf;
-            found[i] =
-                (key_match){group->first_id, count, (uint32_t)number, ALL_ZERO, 0, value_count};
+            found[i] = (key_match){.first_id = group->first_id,
+                                   .id_count = count,
+                                   .group = (uint32_t)number,
+                                   .first_value = value_count,
+                                   .cosines = words ? take_products(products, words) : NULL};
             if (item->nodes[i].recurrence != SVMTK_LEAF) {
                 value_count += (count + SVMTK_BLOCK - 1) / SVMTK_BLOCK * SVMTK_BLOCK;
             }
@@ -68,7 +82,7 @@ INLINE void filter_children(query_node *query, const svmtk_block *block) {
 /* X between the selected node and each inner subtree of its group. */
 INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
                            const svmtk_layout *layout, const svmtk_group *group,
-                           real *restrict values) {
+                           const real *cosines, real *restrict values) {
     const svmtk_block *block = layout->blocks + group->first_block;
     const int32_t *all_cells = layout->cells;
     uint32_t count = group->inner_count;
@@ -76,7 +90,8 @@ INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
         const int32_t *cells = all_cells + (size_t)block->first_column * SVMTK_BLOCK;
         filter_children(&query, block);
         for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
-            lanes other = {cells + lane, block->child_count, block->attribute_count};
+            lanes other = {cells + lane, block->child_count, block->attribute_count,
+                           cosines ? cosines + first + lane : NULL};
             bool is_used = !lane || first + lane < count;
             store(values + first + lane,
                   is_used ? run_recurrence(recurrence, &query, &other) : splat(0));
@@ -86,13 +101,16 @@ INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
 
 /* The commonest recurrences get a loop of their own, without a choice in it. */
 OUTLINE void compare_group(svmtk_recurrence recurrence, const query_node *query,
-                           const svmtk_layout *layout, const svmtk_group *group, real *values) {
+                           const svmtk_layout *layout, const key_match *match, real *values) {
+    const svmtk_group *group = &layout->groups[match->group];
     if (recurrence == SVMTK_PARTIAL_TREE) {
-        compare_blocks(SVMTK_PARTIAL_TREE, *query, layout, group, values);
+        compare_blocks(SVMTK_PARTIAL_TREE, *query, layout, group, NULL, values);
+    } else if (recurrence == SVMTK_SMOOTHED_TREE) {
+        compare_blocks(SVMTK_SMOOTHED_TREE, *query, layout, group, match->cosines, values);
     } else if (recurrence == SVMTK_DEPENDENCY_NODE) {
-        compare_blocks(SVMTK_DEPENDENCY_NODE, *query, layout, group, values);
+        compare_blocks(SVMTK_DEPENDENCY_NODE, *query, layout, group, match->cosines, values);
     } else {
-        compare_blocks(recurrence, *query, layout, group, values);
+        compare_blocks(recurrence, *query, layout, group, match->cosines, values);
     }
     if (group->has_leaf) {
         values[group->inner_count] = (real)(query->factor->leaf - query->factor->base);
@@ -174,11 +192,11 @@ OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
                            const svmtk_layout *layout, key_match *found, const real *values,
                            real *restrict totals, real *sums) {
     real weight = (real)factor->node_weight;
-    real offset = (real)factor->node_offset;
     bool has_totals = false;
     for (uint32_t i = 0; i < item->node_count; i++) {
         const svmtk_group *group = &layout->groups[found[i].group];
         const real *own = values + found[i].first_value;
+        real offset = (real)offset_of(factor, &item->nodes[i]);
         bool counts = found[i].id_count && item->nodes[i].is_counted;
         if (counts && offset == 0 && found[i].kind == ONE_EXCEPTION) {
             real value = weight * take_exceptions(item, i, found, values);
@@ -199,13 +217,14 @@ OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
 }
 
 static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
-                      const svmtk_layout *layout, svmtk_workspace *workspace, real *sums) {
+                      const svmtk_layout *layout, const real **products, svmtk_workspace *workspace,
+                      real *sums) {
     query_node query;
     key_match *found = svmtk_reserve(&workspace->matches, item->node_count, sizeof *found);
     if (!found || !begin_query(factor, item, layout->widest, workspace, &query)) {
         return false;
     }
-    size_t value_count = match_keys(item, layout, found);
+    size_t value_count = match_keys(item, layout, products, found);
     real *values = svmtk_reserve_aligned(&workspace->values, value_count, sizeof(real));
     real *totals = svmtk_reserve_aligned(&workspace->totals, layout->largest_group + SVMTK_BLOCK,
                                          sizeof(real));
@@ -218,7 +237,7 @@ static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
         if (match->id_count && node->recurrence != SVMTK_LEAF) {
             real *own = values + match->first_value;
             select_node(&query, item, node, found, values);
-            compare_group(node->recurrence, &query, layout, &layout->groups[match->group], own);
+            compare_group(node->recurrence, &query, layout, match, own);
             find_variation(match, own);
         }
     }

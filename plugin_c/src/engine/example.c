@@ -13,7 +13,8 @@
  * whose rounding errors add up. */
 #define SINGLE_RANGE 1e15
 #define SINGLE_PARAMETER_RANGE 1e6
-#define SINGLE_TERMS 1000
+#define SINGLE_TERMS 1024
+#define SINGLE_DEGREE 16
 
 #define EXAMPLES_PER_TASK 128
 
@@ -66,12 +67,12 @@ static placement place_item(const svmtk_factor *factor, const svmtk_parts *parts
     }
 }
 
-static bool read_tree_item(const svmtk_factor *factor, svmtk_text text, svmtk_workspace *workspace,
-                           svmtk_item *item, svmtk_error *error) {
+static bool read_tree_item(const svmtk_factor *factor, svmtk_text text, const svmtk_vectors *table,
+                           svmtk_workspace *workspace, svmtk_item *item, svmtk_error *error) {
     svmtk_tree tree;
     svmtk_builder builder;
     return svmtk_read_tree(text, &workspace->tree_nodes, &tree, error) &&
-           svmtk_builder_start(&builder, &tree, workspace, error) &&
+           svmtk_builder_start(&builder, &tree, table, workspace, error) &&
            (!tree.count || factor->family->view(factor, &tree, &builder, error)) &&
            svmtk_builder_finish(&builder, item, error);
 }
@@ -79,13 +80,15 @@ static bool read_tree_item(const svmtk_factor *factor, svmtk_text text, svmtk_wo
 static bool read_item(const svmtk_factor *factor, const source *in, size_t part,
                       svmtk_workspace *workspace, svmtk_item *item, svmtk_error *error) {
     if (factor->family->view) {
-        return read_tree_item(factor, in->parts->trees[part], workspace, item, error);
+        return read_tree_item(factor, in->parts->trees[part], in->parts->table, workspace, item,
+                              error);
     }
     if (!part && in->first_vector) {
         return svmtk_item_of_vector(in->first_vector, in->feature_count, item, error);
     }
     size_t count;
-    return svmtk_read_vector(in->parts->vectors[part], &workspace->features, &count, error) &&
+    return svmtk_read_vector(in->parts->vectors[part], in->parts->table, &workspace->features,
+                             &count, error) &&
            svmtk_item_of_vector(workspace->features.data, count, item, error);
 }
 
@@ -111,9 +114,18 @@ static bool is_within(double value, double range) {
 
 static bool factor_fits_single(const svmtk_factor *factor, size_t item_count) {
     size_t pairs = factor->pairing == SVMTK_ALL_AGAINST_ALL ? item_count * item_count : item_count;
-    return !factor->family->transform && pairs <= SINGLE_TERMS &&
+    return pairs <= SINGLE_TERMS && factor->word_degree <= SINGLE_DEGREE &&
            is_within(factor->lambda, SINGLE_PARAMETER_RANGE) &&
            is_within(factor->mu, SINGLE_PARAMETER_RANGE);
+}
+
+static bool item_fits_single(const svmtk_factor *factor, const svmtk_item *item, double own) {
+    const svmtk_family *family = factor->family;
+    bool is_stable = family->is_stable && family->is_stable(factor, item->square) &&
+                     is_within(item->square, SINGLE_RANGE);
+    return (!family->transform || is_stable) && is_within(own, SINGLE_RANGE) &&
+           item->node_count <= SINGLE_TERMS && item->bag_count <= SINGLE_TERMS &&
+           item->dimensions <= SINGLE_TERMS;
 }
 
 /* Adds the factor's items, and gives its value between the example and itself. */
@@ -127,6 +139,7 @@ static bool add_items(const svmtk_kernel *kernel, size_t number, const source *i
         svmtk_item *item = &example->items[example->item_count++];
         double own;
         if (!read_item(factor, in, place.part, workspace, item, error) ||
+            !svmtk_same_dimensions(item->dimensions, example->dimensions, error) ||
             !svmtk_item_pair(factor, item, item, workspace, &own, error) ||
             !check_own_value(factor, own, error)) {
             return false;
@@ -134,8 +147,8 @@ static bool add_items(const svmtk_kernel *kernel, size_t number, const source *i
         item->channel = place.channel;
         item->offset = (factor->family->view ? in->tree_offsets : in->vector_offsets)[place.part];
         item->weight = factor->normalise && own > 0 ? place.sign / sqrt(own) : place.sign;
-        example->fits_single &= is_within(own, SINGLE_RANGE) && item->node_count <= SINGLE_TERMS &&
-                                item->bag_count <= SINGLE_TERMS;
+        example->fits_single &= item_fits_single(factor, item, own);
+        example->dimensions |= item->dimensions;
         *diagonal += factor->normalise ? own > 0 : own;
     }
     example->first_item[number + 1] = (uint32_t)example->item_count;
@@ -145,7 +158,8 @@ static bool add_items(const svmtk_kernel *kernel, size_t number, const source *i
 }
 
 /* Reads every part but the last of its kind, so an ordinary example costs nothing here. */
-static bool fill_offsets(source *in, svmtk_workspace *workspace, svmtk_error *error) {
+static bool fill_offsets(source *in, bool reads_vectors, svmtk_workspace *workspace,
+                         svmtk_error *error) {
     const svmtk_parts *parts = in->parts;
     size_t *offsets = svmtk_reserve(&workspace->totals, parts->tree_count + parts->vector_count + 2,
                                     sizeof *offsets);
@@ -164,8 +178,9 @@ static bool fill_offsets(source *in, svmtk_workspace *workspace, svmtk_error *er
     }
     for (size_t i = 0; i + 1 < parts->vector_count; i++) {
         size_t count = in->feature_count;
-        if ((i || !in->first_vector) &&
-            !svmtk_read_vector(parts->vectors[i], &workspace->features, &count, error)) {
+        if (reads_vectors && (i || !in->first_vector) &&
+            !svmtk_read_vector(parts->vectors[i], parts->table, &workspace->features, &count,
+                               error)) {
             return false;
         }
         in->vector_offsets[i + 1] = in->vector_offsets[i] + count;
@@ -180,7 +195,9 @@ static bool fill_example(const svmtk_kernel *kernel, source *in, svmtk_workspace
                           "the example passes the limit of %d trees or vectors", SVMTK_MAX_PARTS);
     }
     size_t count = 0;
+    bool reads_vectors = false;
     for (size_t i = 0; i < kernel->factor_count; i++) {
+        reads_vectors |= !kernel->factors[i].family->view;
         count += count_items(&kernel->factors[i], in->parts);
     }
     example->items = svmtk_allocate(count, sizeof *example->items, NULL);
@@ -188,7 +205,7 @@ static bool fill_example(const svmtk_kernel *kernel, source *in, svmtk_workspace
     if (!example->items || !values) {
         return svmtk_out_of_memory(error);
     }
-    if (!fill_offsets(in, workspace, error)) {
+    if (!fill_offsets(in, reads_vectors, workspace, error)) {
         return false;
     }
     example->is_empty = !in->parts->tree_count && !in->parts->vector_count;
@@ -259,7 +276,7 @@ static bool create_some(void *context, size_t task, svmtk_workspace *workspace,
 static void split_texts(const char *texts, const uint32_t *sizes, size_t count, svmtk_text *pieces,
                         svmtk_parts *parts) {
     for (size_t i = 0; i < count; i++, sizes += 2) {
-        parts[i] = (svmtk_parts){pieces, sizes[0], pieces + sizes[0], sizes[1]};
+        parts[i] = (svmtk_parts){pieces, sizes[0], pieces + sizes[0], sizes[1], NULL};
         for (uint32_t j = 0; j < sizes[0] + sizes[1]; j++, pieces++) {
             *pieces = (svmtk_text){texts, strlen(texts)};
             texts += pieces->length + 1;
@@ -268,8 +285,8 @@ static void split_texts(const char *texts, const uint32_t *sizes, size_t count, 
 }
 
 bool svmtk_examples_create(const svmtk_kernel *kernel, const char *texts, const uint32_t *sizes,
-                           size_t count, int threads, svmtk_example **examples,
-                           svmtk_error *error) {
+                           const svmtk_vectors *const *tables, size_t count, int threads,
+                           svmtk_example **examples, svmtk_error *error) {
     size_t piece_count = 0;
     for (size_t i = 0; i < count; i++) {
         piece_count += (size_t)sizes[2 * i] + sizes[2 * i + 1];
@@ -282,6 +299,9 @@ bool svmtk_examples_create(const svmtk_kernel *kernel, const char *texts, const 
     bool ok = (pieces && parts) || svmtk_out_of_memory(error);
     if (ok) {
         split_texts(texts, sizes, count, pieces, parts);
+        for (size_t i = 0; tables && i < count; i++) {
+            parts[i].table = tables[i];
+        }
         ok = svmtk_parallel(create_some, &all, tasks, threads, error);
     }
     if (!ok) {

@@ -108,6 +108,7 @@ static bool build_factor(svmtk_shard *shard, svmtk_example *const *examples, siz
         if (ok) {
             memcpy(channel->columns, columns, channel->count * sizeof *columns);
             ok = build_channel(channel, items, &shard->bytes);
+            shard->has_panels |= channel->layout.panels || channel->postings.panel.width;
         }
     }
     free(next);
@@ -133,6 +134,10 @@ static bool fill_index(svmtk_index *index, svmtk_example *const *examples, int t
                        svmtk_error *error) {
     index->examples = svmtk_allocate(index->count, sizeof *index->examples, NULL);
     for (size_t i = 0; index->examples && i < index->count; i++) {
+        if (!svmtk_same_dimensions(examples[i]->dimensions, index->dimensions, error)) {
+            return false;
+        }
+        index->dimensions |= examples[i]->dimensions;
         index->examples[i] = examples[i];
     }
     if (!index->examples || !cut_shards(index)) {

@@ -29,6 +29,7 @@ typedef struct {
     svmtk_shard_factor *factors; /* NULL if the shard is compared pair by pair */
     bool fits_single;
     bool has_empty;
+    bool has_panels;
     size_t bytes;
 } svmtk_shard;
 
@@ -40,16 +41,24 @@ struct svmtk_index {
     size_t count;
     svmtk_shard *shards;
     size_t shard_count;
+    uint32_t dimensions; /* of the columns' word vectors, or 0 */
 };
 
-/* Writes the shard's part of a query's row to whichever of singles and doubles is not NULL.
- * There is one such function for each instruction set and precision. */
-typedef svmtk_status svmtk_shard_row(const svmtk_kernel *kernel, const svmtk_shard *shard,
-                                     const svmtk_example *query, svmtk_workspace *workspace,
-                                     float *singles, double *doubles);
+/* A shard's part of one query's row. One of singles and doubles is NULL. */
+typedef struct {
+    const svmtk_example *query;
+    float *singles;
+    double *doubles;
+    bool is_finite;
+} svmtk_row;
 
-extern svmtk_shard_row *const svmtk_portable_single, *const svmtk_portable_double;
-extern svmtk_shard_row *const svmtk_avx2_single, *const svmtk_avx2_double;
-extern svmtk_shard_row *const svmtk_avx512_single, *const svmtk_avx512_double;
+/* Fills in the rows. False if there is no memory. There is one such function for each instruction
+ * set and precision. */
+typedef bool svmtk_shard_rows(const svmtk_kernel *kernel, const svmtk_shard *shard, svmtk_row *rows,
+                              size_t count, svmtk_workspace *workspace);
+
+extern svmtk_shard_rows *const svmtk_portable_single, *const svmtk_portable_double;
+extern svmtk_shard_rows *const svmtk_avx2_single, *const svmtk_avx2_double;
+extern svmtk_shard_rows *const svmtk_avx512_single, *const svmtk_avx512_double;
 
 #endif

@@ -6,6 +6,7 @@
 
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINE static __attribute__((noinline)) /* keeps the registers for the loops within */
+#define UNROLLED _Pragma("GCC unroll 32")
 
 #if VECTOR_BITS == 0
 #define WIDTH 1
@@ -33,6 +34,7 @@ INLINE void store(real *to, vec values) {
 
 /* below(a, n)           the lanes in which a < n
  * equal(a, n)           the lanes in which a == n
+ * at_least(v, w)        the lanes in which v >= w
  * any(mask)             whether there is such a lane
  * keep(mask, v)         v in those lanes, 0 in the others
  * gather(mask, from, a) from[a] in those lanes, anything in the others
@@ -43,6 +45,7 @@ INLINE void store(real *to, vec values) {
 typedef bool lane_mask;
 #define below(a, n) ((a) < (n))
 #define equal(a, n) ((a) == (n))
+#define at_least(v, w) ((v) >= (w))
 #define any(mask) (mask)
 #define keep(mask, v) ((mask) ? (v) : 0)
 #define gather(mask, from, a) ((from)[a])
@@ -52,6 +55,7 @@ typedef bool lane_mask;
 typedef __mmask16 lane_mask;
 #define below(a, n) _mm512_cmplt_epu32_mask((__m512i)(a), _mm512_set1_epi32((int)(n)))
 #define equal(a, n) _mm512_cmpeq_epu32_mask((__m512i)(a), _mm512_set1_epi32((int)(n)))
+#define at_least(v, w) _mm512_cmp_ps_mask(v, w, _CMP_GE_OQ)
 #define any(mask) ((mask) != 0)
 #define keep(mask, v) ((vec)_mm512_maskz_mov_ps(mask, v))
 #define gather(mask, from, a) _mm512_mask_i32gather_ps(splat(0), mask, (__m512i)(a), from, 4)
@@ -62,6 +66,7 @@ typedef __mmask16 lane_mask;
 typedef __mmask8 lane_mask;
 #define below(a, n) _mm256_cmplt_epu32_mask((__m256i)(a), _mm256_set1_epi32((int)(n)))
 #define equal(a, n) _mm256_cmpeq_epu32_mask((__m256i)(a), _mm256_set1_epi32((int)(n)))
+#define at_least(v, w) _mm512_cmp_pd_mask(v, w, _CMP_GE_OQ)
 #define any(mask) ((mask) != 0)
 #define keep(mask, v) ((vec)_mm512_maskz_mov_pd(mask, v))
 #define gather(mask, from, a) _mm512_mask_i32gather_pd(splat(0), mask, (__m256i)(a), from, 8)
@@ -72,6 +77,7 @@ typedef __mmask8 lane_mask;
 typedef __m256 lane_mask;
 #define below(a, n) ((__m256)((a) < (n)))
 #define equal(a, n) ((__m256)((a) == (n)))
+#define at_least(v, w) ((__m256)((v) >= (w)))
 #define any(mask) (_mm256_movemask_ps(mask) != 0)
 #define keep(mask, v) ((vec)_mm256_and_ps(mask, v))
 #define gather(mask, from, a) _mm256_mask_i32gather_ps(splat(0), from, (__m256i)(a), mask, 4)
@@ -82,6 +88,7 @@ typedef __m256 lane_mask;
 typedef __m256d lane_mask;
 #define below(a, n) ((__m256d)_mm256_cvtepi32_epi64((__m128i)((a) < (n))))
 #define equal(a, n) ((__m256d)_mm256_cvtepi32_epi64((__m128i)((a) == (n))))
+#define at_least(v, w) ((__m256d)((v) >= (w)))
 #define any(mask) (_mm256_movemask_pd(mask) != 0)
 #define keep(mask, v) ((vec)_mm256_and_pd(mask, v))
 #define gather(mask, from, a) _mm256_mask_i32gather_pd(splat(0), from, (__m128i)(a), mask, 8)
@@ -93,6 +100,7 @@ typedef __typeof__((vec){0} < (vec){0}) lane_mask;
 typedef uint64_t halves __attribute__((vector_size(sizeof(vec))));
 #define below(a, n) __builtin_convertvector((a) < (n), lane_mask)
 #define equal(a, n) __builtin_convertvector((a) == (n), lane_mask)
+#define at_least(v, w) ((v) >= (w))
 #define any(mask) ((((halves)(mask))[0] | ((halves)(mask))[1]) != 0)
 #define keep(mask, v) ((vec)((mask) & (lane_mask)(v)))
 #define is_zero(v) (!any(v))
@@ -104,6 +112,28 @@ INLINE vec gather(lane_mask mask, const real *from, ids at) {
 #else
     return (vec){from[at[0]], from[at[1]]};
 #endif
+}
+
+#endif
+
+#if VECTOR_BITS > 0
+
+INLINE vec load_floats(const float *from) {
+#if VECTOR_BITS == 512 && LANE_BITS == 64 /* where gcc would convert half a vector at a time */
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#elif VECTOR_BITS == 256 && LANE_BITS == 64
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#else
+    float values __attribute__((vector_size(WIDTH * sizeof(float))));
+    memcpy(&values, from, sizeof values);
+    return __builtin_convertvector(values, vec);
+#endif
+}
+
+INLINE vec load_doubles(const double *from) {
+    double values __attribute__((vector_size(WIDTH * sizeof(double))));
+    memcpy(&values, from, sizeof values);
+    return __builtin_convertvector(values, vec);
 }
 
 #endif

@@ -7,6 +7,7 @@
 
 typedef struct {
     const svmtk_node *node; /* its first occurrence */
+    const svmtk_item *item;
     const int32_t *cells;
     const int32_t *subtree_of; /* for each node of that occurrence's item */
     uint32_t group;
@@ -45,14 +46,17 @@ static uint64_t fingerprint_subtree(const subtree *tree) {
         fingerprint =
             svmtk_extend(fingerprint, (uint32_t)(is_child ? tree->subtree_of[cell] : cell));
     }
-    return fingerprint;
+    return node->word ? svmtk_extend(fingerprint, svmtk_word_of(tree->item, node)->fingerprint)
+                      : fingerprint;
 }
 
 static bool add_item(builder *build, const svmtk_item *item, int32_t *subtree_of) {
     for (uint32_t i = 0; i < item->node_count; i++) {
         const svmtk_node *node = &item->nodes[item->nodes[i].in_order];
-        subtree tree = {
-            .node = node, .cells = item->cells + node->first_cell, .subtree_of = subtree_of};
+        subtree tree = {.node = node,
+                        .item = item,
+                        .cells = item->cells + node->first_cell,
+                        .subtree_of = subtree_of};
         int32_t known = build->fingerprints.count;
         int32_t id = svmtk_table_add(&build->fingerprints, fingerprint_subtree(&tree));
         int32_t group = id == known ? svmtk_table_add(&build->layout->keys, node->key) : 0;
@@ -195,6 +199,29 @@ static void fill_lane(const builder *build, const subtree *tree) {
     }
 }
 
+static bool fill_word(const builder *build, const subtree *tree) {
+    svmtk_layout *layout = build->layout;
+    if (!layout->panels) {
+        layout->panels =
+            svmtk_allocate((size_t)layout->keys.count, sizeof(svmtk_panel), build->bytes);
+    }
+    svmtk_panel *panel = layout->panels ? &layout->panels[tree->group] : NULL;
+    if (panel && !panel->width &&
+        svmtk_panel_start(panel, layout->groups[tree->group].inner_count, tree->item->dimensions,
+                          false, build->bytes)) {
+        panel->scales = svmtk_allocate(panel->width, sizeof *panel->scales, build->bytes);
+    }
+    if (!panel || !panel->scales) {
+        return false;
+    }
+    const float *values = svmtk_word_values(tree->item, tree->node);
+    for (size_t i = 0; i < panel->dimensions; i++) {
+        svmtk_panel_set(panel, tree->offset, i, values[i]);
+    }
+    panel->scales[tree->offset] = svmtk_word_of(tree->item, tree->node)->scale;
+    return true;
+}
+
 static void fill_occurrences(builder *build, const svmtk_item *const *items, size_t count) {
     const int32_t *subtree_of = build->subtree_of;
     for (size_t i = 0; i < count; i++) {
@@ -222,10 +249,12 @@ bool svmtk_layout_build(svmtk_layout *layout, const svmtk_item *const *items, si
         ok = add_item(&build, items[i], build.subtree_of + first);
     }
     ok = ok && form_groups(&build) && plan_blocks(&build);
+    for (size_t i = 0; ok && i < build.inner_count; i++) {
+        const subtree *tree = &build.subtrees[build.inner[i].subtree];
+        fill_lane(&build, tree);
+        ok = !tree->node->word || fill_word(&build, tree);
+    }
     if (ok) {
-        for (size_t i = 0; i < build.inner_count; i++) {
-            fill_lane(&build, &build.subtrees[build.inner[i].subtree]);
-        }
         fill_occurrences(&build, items, count);
         *bytes += layout->keys.capacity * sizeof(svmtk_slot);
     }
@@ -237,6 +266,10 @@ bool svmtk_layout_build(svmtk_layout *layout, const svmtk_item *const *items, si
 }
 
 void svmtk_layout_release(svmtk_layout *layout) {
+    for (int32_t i = 0; layout->panels && i < layout->keys.count; i++) {
+        svmtk_panel_release(&layout->panels[i]);
+    }
+    free(layout->panels);
     free(layout->keys.slots);
     free(layout->groups);
     free(layout->blocks);

@@ -7,8 +7,8 @@
 
 #include "../base/table.h"
 #include "../kernels/item.h"
+#include "panel.h"
 
-#define SVMTK_BLOCK 16
 #define SVMTK_FILTER_WORDS 4
 
 typedef struct {
@@ -36,6 +36,7 @@ typedef struct {
     svmtk_buffer storage;          /* of the cells */
     uint16_t *occurrence_items;    /* the counted nodes, block by block: in which item, */
     uint32_t *occurrence_subtrees; /* and which subtree of the group */
+    svmtk_panel *panels;           /* the words of each group, or NULL if no item has any */
     uint32_t widest;
     uint32_t largest_group;
 } svmtk_layout;
@@ -50,6 +51,13 @@ static inline uint64_t svmtk_filter_mask(uint32_t group) {
 
 static inline uint32_t svmtk_block_count(const svmtk_group *group) {
     return (group->inner_count + SVMTK_BLOCK - 1) / SVMTK_BLOCK;
+}
+
+/* The words that node's word is compared with, or NULL. group may be -1. */
+static inline const svmtk_panel *svmtk_word_panel(const svmtk_layout *layout, int32_t group,
+                                                  const svmtk_node *node) {
+    bool exists = node->word && layout->panels && group >= 0 && layout->panels[group].width;
+    return exists ? &layout->panels[group] : NULL;
 }
 
 /* False if there is no memory. Adds what it keeps to *bytes. */

@@ -32,7 +32,7 @@ bool svmtk_item_pair(const svmtk_factor *factor, const svmtk_item *a, const svmt
         *value *= factor->node_weight;
         return ok;
     }
-    if (a->node_count && !svmtk_node_pairs(factor, a, b, workspace, value, NULL, 0, error)) {
+    if (a->node_count && !svmtk_node_pairs(factor, a, b, workspace, value, NULL, error)) {
         return false;
     }
     *value += factor->bag_weight * dot_bags(a, b);
@@ -40,6 +40,12 @@ bool svmtk_item_pair(const svmtk_factor *factor, const svmtk_item *a, const svmt
         *value = factor->family->transform(factor, *value, a->square, b->square);
     }
     return true;
+}
+
+/* Rounding must not carry a normalised value past 1. An indefinite kernel can truly pass it. */
+static double bounded(const svmtk_factor *factor, double value) {
+    bool is_rounded = factor->normalise && fabs(value) > 1 && fabs(value) < 1 + SVMTK_ROUNDING;
+    return is_rounded ? copysign(1, value) : value;
 }
 
 bool svmtk_factor_pair(const svmtk_kernel *kernel, size_t factor, const svmtk_example *a,
@@ -59,7 +65,7 @@ bool svmtk_factor_pair(const svmtk_kernel *kernel, size_t factor, const svmtk_ex
             if (!svmtk_item_pair(&kernel->factors[factor], item, other, workspace, &part, error)) {
                 return false;
             }
-            *value += item->weight * part * other->weight;
+            *value += bounded(&kernel->factors[factor], item->weight * part * other->weight);
         }
     }
     return true;
@@ -90,6 +96,9 @@ bool svmtk_example_pair(const svmtk_kernel *kernel, const svmtk_example *a, cons
     *value = 0;
     if (a->is_empty || b->is_empty) {
         return true;
+    }
+    if (!svmtk_same_dimensions(a->dimensions, b->dimensions, error)) {
+        return false;
     }
     double *values = svmtk_reserve(&workspace->terms, kernel->term_count, sizeof *values);
     if (!values) {

@@ -8,11 +8,21 @@
 bool svmtk_item_pair(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
                      svmtk_workspace *workspace, double *value, svmtk_error *error);
 
-/* The part of k(a, b) that comes from nodes. Unless shares is NULL, each node of a adds scale times
- * its own part to shares[origin]. */
+/* Where a pair of items adds its parts. */
+typedef struct {
+    svmtk_shares *shares;
+    double scale;
+    size_t other; /* the number of the second item's example */
+} svmtk_sharing;
+
+/* The part of k(a, b) that comes from nodes. Unless sharing is NULL, each node of a adds its own
+ * part there, scaled. */
 bool svmtk_node_pairs(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
-                      svmtk_workspace *workspace, double *value, double *shares, double scale,
+                      svmtk_workspace *workspace, double *value, const svmtk_sharing *sharing,
                       svmtk_error *error);
+
+/* The most that rounding adds to a normalised value, in double precision. */
+#define SVMTK_ROUNDING 1e-10
 
 /* The value of one of the kernel's factors. */
 bool svmtk_factor_pair(const svmtk_kernel *kernel, size_t factor, const svmtk_example *a,

@@ -37,25 +37,50 @@ static size_t match_keys(const svmtk_item *a, const svmtk_item *b, key_match *fo
     return value_count;
 }
 
-/* Keeps X for each of b's matching nodes, and returns the sum over the counted ones. */
-static double compare_node(const query_node *query, const svmtk_item *b, key_match match,
-                           double *values) {
+typedef struct {
+    const svmtk_item *a;
+    const svmtk_item *b;
+    const svmtk_sharing *sharing;
+} comparison;
+
+static void share_words(const comparison *pair, const svmtk_node *u, const svmtk_node *v,
+                        double similarity, double part) {
+    svmtk_shares *shares = pair->sharing->shares;
+    if (similarity > 0 && shares->match_count++ < shares->match_room) {
+        shares->matches[shares->match_count - 1] = (svmtk_word_match){
+            pair->a->offset + u->origin, pair->sharing->other, pair->b->offset + v->origin,
+            similarity, pair->sharing->scale * part};
+    }
+}
+
+/* Keeps X for each of b's nodes that match u, and returns the sum over the counted ones. */
+static double compare_node(const comparison *pair, const query_node *query, const svmtk_node *u,
+                           key_match match, double *values) {
     const svmtk_factor *factor = query->factor;
+    bool is_smoothed = u->recurrence == SVMTK_SMOOTHED_TREE;
+    double offset = offset_of(factor, u);
     double sum = 0;
     for (uint32_t i = 0; i < match.id_count; i++) {
-        const svmtk_node *node = &b->nodes[match.first_id + i];
-        lanes other = {b->cells + node->first_cell, node->child_count, node->attribute_count};
-        values[i] = node->recurrence == SVMTK_LEAF
-                        ? factor->leaf - factor->base
-                        : run_recurrence(node->recurrence, query, &other);
-        sum += node->is_counted ? values[i] + factor->node_offset : 0;
+        const svmtk_node *v = &pair->b->nodes[match.first_id + i];
+        double cosine = u->word ? svmtk_cosine(pair->a, u, pair->b, v) : 0;
+        lanes other = {pair->b->cells + v->first_cell, v->child_count, v->attribute_count,
+                       u->word ? &cosine : NULL};
+        values[i] = v->recurrence == SVMTK_LEAF ? factor->leaf - factor->base
+                                                : run_recurrence(v->recurrence, query, &other);
+        sum += v->is_counted ? values[i] + offset : 0;
+        if (pair->sharing && (u->word || is_smoothed) && u->is_counted && v->is_counted) {
+            double similarity =
+                is_smoothed ? smoothing(query, &other) : word_similarity(query, &other);
+            share_words(pair, u, v, similarity, values[i] * factor->node_weight);
+        }
     }
     return sum * factor->node_weight;
 }
 
 bool svmtk_node_pairs(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
-                      svmtk_workspace *workspace, double *value, double *shares, double scale,
+                      svmtk_workspace *workspace, double *value, const svmtk_sharing *sharing,
                       svmtk_error *error) {
+    comparison pair = {a, b, sharing};
     query_node query;
     key_match *found = svmtk_reserve(&workspace->matches, a->node_count, sizeof *found);
     double *values =
@@ -71,12 +96,12 @@ bool svmtk_node_pairs(const svmtk_factor *factor, const svmtk_item *a, const svm
             continue;
         }
         select_node(&query, a, node, found, values);
-        double part = compare_node(&query, b, match, values + match.first_value);
+        double part = compare_node(&pair, &query, node, match, values + match.first_value);
         if (node->is_counted) {
             *value += part;
         }
-        if (node->is_counted && shares) {
-            shares[node->origin] += scale * part;
+        if (node->is_counted && sharing) {
+            sharing->shares->nodes[a->offset + node->origin] += sharing->scale * part;
         }
     }
     return true;

@@ -1,14 +1,20 @@
 #include "postings.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* A vector instruction adds a dense row this many times faster than a list's entries are added. */
 #define DENSE_GAIN 16
 
+/* A matrix product beats the list of a key that one in this many items has. */
+#define PANEL_GAIN 3
+
 typedef struct {
     uint16_t count;
     bool has_other_than_one;
     bool has_other_than_byte;
+    bool has_other_than_float;
 } survey;
 
 /* Numbers the keys, and leaves the number of each bag entry's key in numbers. */
@@ -25,6 +31,7 @@ static bool survey_keys(svmtk_table *keys, const svmtk_item *const *items, size_
             key->count++;
             key->has_other_than_one |= value != 1;
             key->has_other_than_byte |= value < 0 || value > UINT8_MAX || value != (uint8_t)value;
+            key->has_other_than_float |= fabs(value) > FLT_MAX || value != (float)value;
         }
     }
     return true;
@@ -35,11 +42,18 @@ static bool plan_lists(svmtk_postings *postings, const survey *surveys, size_t i
     uint32_t entries = 0;
     uint32_t values = 0;
     uint32_t rows = 0;
+    uint32_t dimensions = 0;
+    bool has_doubles = false;
     postings->lists = svmtk_allocate((size_t)postings->keys.count, sizeof *postings->lists, bytes);
     for (int32_t i = 0; postings->lists && i < postings->keys.count; i++) {
         survey key = surveys[i];
         if ((size_t)key.count * DENSE_GAIN > item_count && !key.has_other_than_byte) {
             postings->lists[i] = (svmtk_posting){rows++, 0, 0, SVMTK_DENSE};
+            continue;
+        }
+        if ((size_t)key.count * PANEL_GAIN > item_count && item_count >= SVMTK_BLOCK / 2) {
+            postings->lists[i] = (svmtk_posting){dimensions++, 0, 0, SVMTK_IN_PANEL};
+            has_doubles |= key.has_other_than_float;
             continue;
         }
         postings->lists[i] =
@@ -51,7 +65,9 @@ static bool plan_lists(svmtk_postings *postings, const survey *surveys, size_t i
     postings->values = svmtk_allocate(values, sizeof *postings->values, bytes);
     postings->counts = svmtk_allocate(rows * item_count, sizeof *postings->counts, bytes);
     *bytes += postings->keys.capacity * sizeof(svmtk_slot);
-    return postings->lists && postings->items && postings->values && postings->counts;
+    return postings->lists && postings->items && postings->values && postings->counts &&
+           (!dimensions ||
+            svmtk_panel_start(&postings->panel, item_count, dimensions, has_doubles, bytes));
 }
 
 static void fill_lists(svmtk_postings *postings, const svmtk_item *const *items, size_t count,
@@ -62,6 +78,10 @@ static void fill_lists(svmtk_postings *postings, const svmtk_item *const *items,
             double value = items[i]->bag[j].value;
             if (list->kind == SVMTK_DENSE) {
                 postings->counts[list->first * count + i] = (uint8_t)value;
+                continue;
+            }
+            if (list->kind == SVMTK_IN_PANEL) {
+                svmtk_panel_set(&postings->panel, i, list->first, value);
                 continue;
             }
             if (list->kind == SVMTK_VALUED) {
@@ -96,4 +116,5 @@ void svmtk_postings_release(svmtk_postings *postings) {
     free(postings->items);
     free(postings->values);
     free(postings->counts);
+    svmtk_panel_release(&postings->panel);
 }

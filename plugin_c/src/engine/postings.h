@@ -4,11 +4,13 @@
 
 #include "../base/table.h"
 #include "../kernels/item.h"
+#include "panel.h"
 
 typedef enum {
-    SVMTK_ONES,   /* items from first on; every value is 1 */
-    SVMTK_VALUED, /* items from first on, and values from first_value on */
-    SVMTK_DENSE   /* a common key with small whole values: row number first of counts */
+    SVMTK_ONES,    /* items from first on; every value is 1 */
+    SVMTK_VALUED,  /* items from first on, and values from first_value on */
+    SVMTK_DENSE,   /* a common key with small whole values: row number first of counts */
+    SVMTK_IN_PANEL /* a very common key with any values: dimension number first of panel */
 } svmtk_posting_kind;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     uint16_t *items;
     double *values;
     uint8_t *counts; /* rows with one entry for each item */
+    svmtk_panel panel;
 } svmtk_postings;
 
 /* False if there is no memory. Adds what it allocates to *bytes. */

@@ -17,7 +17,8 @@ typedef struct {
     uint32_t group;
     variation kind;
     uint32_t exception;
-    size_t first_value; /* where the query node's X against each of them is kept */
+    size_t first_value;  /* where the query node's X against each of them is kept */
+    const real *cosines; /* of its word with theirs, or NULL */
 } key_match;
 
 typedef struct {
@@ -51,6 +52,7 @@ typedef struct {
     const int32_t *cells;
     uint32_t child_count;
     uint32_t attribute_count;
+    const real *cosines; /* with the query node's word, or NULL */
 } lanes;
 
 INLINE ids cell(const lanes *other, uint32_t column) {
@@ -96,6 +98,35 @@ INLINE vec equal_attribute(const query_node *node, const lanes *other, uint32_t 
     return keep(below(difference, (uint32_t)(low || high)), splat(1));
 }
 
+INLINE vec cosines(const lanes *other) {
+    return other->cosines ? load(other->cosines) : splat(SVMTK_NO_COSINE);
+}
+
+/* ((1 + cosine) / 2)^d */
+INLINE vec word_similarity(const query_node *node, const lanes *other) {
+    vec base = (1 + cosines(other)) / 2;
+    vec power = base;
+    for (int rest = node->factor->word_degree - 1; rest; rest >>= 1, base *= base) {
+        if (rest & 1) {
+            power *= base;
+        }
+    }
+    return power;
+}
+
+/* What a counted pair adds to its X. */
+INLINE double offset_of(const svmtk_factor *factor, const svmtk_node *node) {
+    return node->recurrence == SVMTK_SMOOTHED_TREE ? 0 : factor->node_offset;
+}
+
+/* D - X */
+INLINE double constant_of(const svmtk_factor *factor, const svmtk_node *node) {
+    if (node->recurrence == SVMTK_LEAF) {
+        return factor->leaf;
+    }
+    return node->recurrence == SVMTK_SMOOTHED_TREE ? 0 : factor->base;
+}
+
 /* lambda to the number of children that were skipped just before the i-th active one. */
 INLINE real skipped_decay(const query_node *node, uint32_t i) {
     return i ? node->powers[node->active[i]->position - node->active[i - 1]->position - 1] : 0;
@@ -104,12 +135,15 @@ INLINE real skipped_decay(const query_node *node, uint32_t i) {
 #include "../kernels/dtk_lanes.h"
 #include "../kernels/ptk_lanes.h"
 #include "../kernels/spk_lanes.h"
+#include "../kernels/sptk_lanes.h"
 #include "../kernels/sst_lanes.h"
 
 INLINE vec run_recurrence(svmtk_recurrence recurrence, const query_node *node, const lanes *other) {
     switch (recurrence) {
     case SVMTK_PARTIAL_TREE:
         return partial_tree(node, other);
+    case SVMTK_SMOOTHED_TREE:
+        return smoothed_tree(node, other);
     case SVMTK_SUBSET_TREE:
         return subset_tree(node, other);
     case SVMTK_SUBTREE:
@@ -160,7 +194,7 @@ INLINE void select_node(query_node *query, const svmtk_item *item, const svmtk_n
     for (uint32_t i = 0; i < node->child_count; i++) {
         int32_t id = query->cells[i];
         key_match match = id == SVMTK_NO_NODE ? (key_match){0} : found[id];
-        bool is_leaf = match.id_count && item->nodes[id].recurrence == SVMTK_LEAF;
+        double constant = match.id_count ? constant_of(query->factor, &item->nodes[id]) : 0;
         query->children[i] =
             (query_child){.first_id = match.first_id,
                           .id_count = match.id_count,
@@ -170,7 +204,7 @@ INLINE void select_node(query_node *query, const svmtk_item *item, const svmtk_n
                           .filter_word = svmtk_filter_word(match.group),
                           .filter_mask = match.id_count ? svmtk_filter_mask(match.group) : 0,
                           .values = values + match.first_value,
-                          .constant = (real)(is_leaf ? query->factor->leaf : query->factor->base)};
+                          .constant = (real)constant};
         query->active[query->active_count] = &query->children[i];
         query->active_count += match.id_count != 0;
     }

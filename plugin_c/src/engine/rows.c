@@ -12,6 +12,9 @@
 
 #define QUERIES_PER_TASK 32
 
+/* A panel of dense vectors does not stay in cache, so more queries share one pass over it. */
+#define QUERIES_PER_PASS 120
+
 /* Fewer values than this take about as long as starting a thread. */
 #define VALUES_PER_THREAD 8000
 
@@ -24,107 +27,127 @@ typedef struct {
 } job;
 
 typedef struct {
-    float *singles;
-    double *doubles;
-} destination;
+    svmtk_row rows[QUERIES_PER_PASS];
+    size_t count;
+} row_list;
 
-static void put(destination out, size_t column, double value) {
-    if (out.singles) {
-        out.singles[column] = (float)value;
+static void put(const svmtk_row *row, size_t column, double value) {
+    if (row->singles) {
+        row->singles[column] = (float)value;
     } else {
-        out.doubles[column] = value;
+        row->doubles[column] = value;
     }
 }
 
-static bool pair_by_pair(const svmtk_index *index, const svmtk_shard *shard,
-                         const svmtk_example *query, svmtk_workspace *workspace, destination out,
-                         svmtk_error *error) {
+static bool pair_by_pair(const svmtk_index *index, const svmtk_shard *shard, const svmtk_row *row,
+                         svmtk_workspace *workspace, svmtk_error *error) {
     for (size_t i = 0; i < shard->count; i++) {
         double value;
         const svmtk_example *column = index->examples[shard->first + i];
-        if (!svmtk_example_pair(index->kernel, query, column, workspace, &value, error)) {
+        if (!svmtk_example_pair(index->kernel, row->query, column, workspace, &value, error)) {
             return false;
         }
-        if (out.singles && fabs(value) > FLT_MAX) {
+        if (row->singles && fabs(value) > FLT_MAX) {
             return svmtk_overflow(error);
         }
-        put(out, i, value);
+        put(row, i, value);
     }
     return true;
 }
 
 /* Long subsequences weigh so little that they reach the denormal range, where x86 is very slow.
  * Beside the norms that fits_single vouches for they are nothing, and are flushed to zero. */
-static svmtk_status in_single_precision(const svmtk_index *index, const svmtk_shard *shard,
-                                        const svmtk_example *query, svmtk_workspace *workspace,
-                                        float *out) {
-    svmtk_shard_row *paths[] = {NULL, svmtk_portable_single, svmtk_avx2_single,
-                                svmtk_avx512_single};
+static bool in_single_precision(const svmtk_index *index, const svmtk_shard *shard, row_list *list,
+                                svmtk_workspace *workspace) {
+    svmtk_shard_rows *paths[] = {NULL, svmtk_portable_single, svmtk_avx2_single,
+                                 svmtk_avx512_single};
 #ifdef __x86_64__
     unsigned control = _mm_getcsr();
     _mm_setcsr(control | _MM_FLUSH_ZERO_ON);
 #endif
-    svmtk_status status = paths[index->isa](index->kernel, shard, query, workspace, out, NULL);
+    bool ok = paths[index->isa](index->kernel, shard, list->rows, list->count, workspace);
 #ifdef __x86_64__
     _mm_setcsr(control);
 #endif
-    return status;
+    return ok;
 }
 
-static bool shard_row(const svmtk_index *index, const svmtk_shard *shard,
-                      const svmtk_example *query, svmtk_workspace *workspace, destination out,
-                      svmtk_error *error) {
-    svmtk_shard_row *paths[] = {NULL, svmtk_portable_double, svmtk_avx2_double,
-                                svmtk_avx512_double};
-    if (index->isa == SVMTK_PAIR_BY_PAIR || query->is_empty) {
-        return pair_by_pair(index, shard, query, workspace, out, error);
-    }
-    svmtk_status status = SVMTK_NOT_FINITE;
-    if (out.singles && shard->fits_single && query->fits_single) {
-        status = in_single_precision(index, shard, query, workspace, out.singles);
-    }
-    if (status == SVMTK_NOT_FINITE) {
-        status =
-            paths[index->isa](index->kernel, shard, query, workspace, out.singles, out.doubles);
-    }
-    if (status != SVMTK_OK) {
-        return status == SVMTK_NO_MEMORY ? svmtk_out_of_memory(error) : svmtk_overflow(error);
-    }
+static void clear_empty_columns(const svmtk_index *index, const svmtk_shard *shard,
+                                const row_list *list) {
     for (size_t i = 0; shard->has_empty && i < shard->count; i++) {
-        if (index->examples[shard->first + i]->is_empty) {
-            put(out, i, 0);
+        for (size_t j = 0; index->examples[shard->first + i]->is_empty && j < list->count; j++) {
+            put(&list->rows[j], i, 0);
         }
     }
+}
+
+/* A row that overflows in single precision is computed again in double precision. */
+static bool run_engine(const svmtk_index *index, const svmtk_shard *shard, row_list *in_single,
+                       row_list *in_double, svmtk_workspace *workspace, svmtk_error *error) {
+    svmtk_shard_rows *paths[] = {NULL, svmtk_portable_double, svmtk_avx2_double,
+                                 svmtk_avx512_double};
+    if (!in_single_precision(index, shard, in_single, workspace)) {
+        return svmtk_out_of_memory(error);
+    }
+    for (size_t i = 0; i < in_single->count; i++) {
+        if (!in_single->rows[i].is_finite) {
+            in_double->rows[in_double->count++] = in_single->rows[i];
+        }
+    }
+    if (!paths[index->isa](index->kernel, shard, in_double->rows, in_double->count, workspace)) {
+        return svmtk_out_of_memory(error);
+    }
+    for (size_t i = 0; i < in_double->count; i++) {
+        if (!in_double->rows[i].is_finite) {
+            return svmtk_overflow(error);
+        }
+    }
+    clear_empty_columns(index, shard, in_single);
+    clear_empty_columns(index, shard, in_double);
     return true;
 }
 
 static bool run_task(void *context, size_t number, svmtk_workspace *workspace, svmtk_error *error) {
     const job *rows = context;
+    const svmtk_index *index = rows->index;
     const svmtk_matrix *matrix = rows->matrix;
-    const svmtk_shard *shard = &rows->index->shards[number / rows->tasks_per_shard];
+    const svmtk_shard *shard = &index->shards[number / rows->tasks_per_shard];
     if (shard->first + shard->count <= matrix->first_column) {
         return true;
     }
+    row_list in_single, in_double;
+    in_single.count = in_double.count = 0;
     size_t part = number % rows->tasks_per_shard;
     size_t end = (part + 1) * rows->count / rows->tasks_per_shard;
     for (size_t i = part * rows->count / rows->tasks_per_shard; i < end; i++) {
-        size_t at = i * rows->index->count + shard->first;
-        destination out = {matrix->singles ? matrix->singles + at : NULL,
-                           matrix->singles ? NULL : matrix->doubles + at};
-        if (!shard_row(rows->index, shard, rows->queries[i], workspace, out, error)) {
+        size_t at = i * index->count + shard->first;
+        svmtk_row row = {rows->queries[i], matrix->singles ? matrix->singles + at : NULL,
+                         matrix->singles ? NULL : matrix->doubles + at, false};
+        if (index->isa != SVMTK_PAIR_BY_PAIR && !row.query->is_empty) {
+            bool fits = row.singles && shard->fits_single && row.query->fits_single;
+            row_list *list = fits ? &in_single : &in_double;
+            list->rows[list->count++] = row;
+        } else if (!pair_by_pair(index, shard, &row, workspace, error)) {
             return false;
         }
     }
-    return true;
+    return index->isa == SVMTK_PAIR_BY_PAIR ||
+           run_engine(index, shard, &in_single, &in_double, workspace, error);
 }
 
 bool svmtk_rows(const svmtk_index *index, svmtk_example *const *queries, size_t count,
                 const svmtk_matrix *matrix, int threads, svmtk_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (!svmtk_same_dimensions(queries[i]->dimensions, index->dimensions, error)) {
+            return false;
+        }
+    }
+    size_t each = index->count && index->shards->has_panels ? QUERIES_PER_PASS : QUERIES_PER_TASK;
     size_t worthwhile = count * index->count / VALUES_PER_THREAD;
     size_t used = threads > 1 ? (size_t)threads : 1;
     used = used < worthwhile ? used : worthwhile;
-    size_t tasks = (count + QUERIES_PER_TASK - 1) / QUERIES_PER_TASK;
-    while (tasks < count && tasks * index->shard_count < 4 * used) {
+    size_t tasks = (count + each - 1) / each;
+    while (used > 1 && tasks < count && tasks * index->shard_count < 4 * used) {
         tasks++;
     }
     job rows = {index, queries, count, tasks, matrix};

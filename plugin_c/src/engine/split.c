@@ -17,8 +17,9 @@ static double bag_value(const svmtk_item *item, uint64_t key) {
 }
 
 static bool split_items(const svmtk_factor *factor, const svmtk_item *a, const svmtk_item *b,
-                        double scale, svmtk_workspace *workspace, svmtk_shares *shares,
-                        svmtk_error *error) {
+                        svmtk_sharing sharing, svmtk_workspace *workspace, svmtk_error *error) {
+    svmtk_shares *shares = sharing.shares;
+    double scale = sharing.scale *= a->weight * b->weight;
     double value;
     if (factor->family->transform) {
         bool ok = svmtk_item_pair(factor, a, b, workspace, &value, error);
@@ -38,19 +39,18 @@ static bool split_items(const svmtk_factor *factor, const svmtk_item *a, const s
             nodes[node->origin] += scale * factor->bag_weight * bag_value(b, node->key);
         }
     }
-    return svmtk_node_pairs(factor, a, b, workspace, &value, nodes, scale, error);
+    return svmtk_node_pairs(factor, a, b, workspace, &value, &sharing, error);
 }
 
 static bool split_factor(const svmtk_kernel *kernel, size_t factor, const svmtk_example *a,
-                         const svmtk_example *b, double scale, svmtk_workspace *workspace,
-                         svmtk_shares *shares, svmtk_error *error) {
+                         const svmtk_example *b, svmtk_sharing sharing, svmtk_workspace *workspace,
+                         svmtk_error *error) {
     for (uint32_t i = a->first_item[factor]; i < a->first_item[factor + 1]; i++) {
         for (uint32_t j = b->first_item[factor]; j < b->first_item[factor + 1]; j++) {
             const svmtk_item *item = &a->items[i];
             const svmtk_item *other = &b->items[j];
             if (item->channel == other->channel &&
-                !split_items(&kernel->factors[factor], item, other,
-                             scale * item->weight * other->weight, workspace, shares, error)) {
+                !split_items(&kernel->factors[factor], item, other, sharing, workspace, error)) {
                 return false;
             }
         }
@@ -61,8 +61,7 @@ static bool split_factor(const svmtk_kernel *kernel, size_t factor, const svmtk_
 /* From the whole kernel down: term i is to account for scales[i] times its own value.
  * Leaves the scales in workspace->sums. */
 static bool split_pair(const svmtk_kernel *kernel, const svmtk_example *a, const svmtk_example *b,
-                       double weight, svmtk_workspace *workspace, svmtk_shares *shares,
-                       svmtk_error *error) {
+                       svmtk_sharing sharing, svmtk_workspace *workspace, svmtk_error *error) {
     double whole;
     double *scales = svmtk_reserve(&workspace->sums, kernel->term_count, sizeof *scales);
     if (!(scales ? svmtk_example_pair(kernel, a, b, workspace, &whole, error)
@@ -70,11 +69,12 @@ static bool split_pair(const svmtk_kernel *kernel, const svmtk_example *a, const
         return false;
     }
     const double *values = workspace->terms.data;
-    scales[kernel->term_count - 1] = weight;
+    scales[kernel->term_count - 1] = sharing.scale;
     for (size_t i = kernel->term_count; i-- > 0;) {
         const svmtk_term *term = &kernel->terms[i];
+        sharing.scale = scales[i];
         if (term->kind == SVMTK_NUMBER) {
-            shares->rest += scales[i] * term->number;
+            sharing.shares->rest += scales[i] * term->number;
         } else if (term->kind == SVMTK_SUM) {
             scales[term->left] = scales[i - 1] = scales[i];
         } else if (term->kind == SVMTK_PRODUCT) {
@@ -82,7 +82,7 @@ static bool split_pair(const svmtk_kernel *kernel, const svmtk_example *a, const
             double left_part = degree > 0 ? (double)kernel->terms[term->left].degree / degree : 1;
             scales[term->left] = scales[i] * values[i - 1] * left_part;
             scales[i - 1] = scales[i] * values[term->left] * (1 - left_part);
-        } else if (!split_factor(kernel, term->factor, a, b, scales[i], workspace, shares, error)) {
+        } else if (!split_factor(kernel, term->factor, a, b, sharing, workspace, error)) {
             return false;
         }
     }
@@ -98,7 +98,8 @@ bool svmtk_split(const svmtk_kernel *kernel, const svmtk_example *example,
         if (weights[i] == 0 || example->is_empty || others[i]->is_empty) {
             continue;
         }
-        ok = split_pair(kernel, example, others[i], weights[i], &workspace, shares, error);
+        ok = split_pair(kernel, example, others[i], (svmtk_sharing){shares, weights[i], i},
+                        &workspace, error);
         const double *scales = workspace.sums.data;
         for (size_t j = 0; ok && shares->factor_weights && j < kernel->term_count; j++) {
             if (kernel->terms[j].kind == SVMTK_FACTOR) {

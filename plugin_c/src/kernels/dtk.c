@@ -15,7 +15,8 @@
 #define LAMBDA(preset) SVMTK_KEY("l", lambda, SVMTK_POSITIVE, preset)
 #define NODE_KEYS                                                                                  \
     SVMTK_KEY("match", MATCH, SVMTK_POSITIONS, 7),                                                 \
-        SVMTK_CHOICE_KEY("algorithm", algorithm, "fast 1 2 zelenko")
+        SVMTK_CHOICE_KEY("algorithm", algorithm, "fast 1 2 zelenko"),                              \
+        SVMTK_KEY("w", word_weight, SVMTK_NOT_NEGATIVE, 0), SVMTK_WORD_DEGREE_KEY
 
 static const svmtk_key dtk_keys[] = {LAMBDA(0.65), NODE_KEYS, {0}};
 static const svmtk_key all_pairs_keys[] = {LAMBDA(0.6), NODE_KEYS, {0}};
@@ -35,7 +36,10 @@ static void derive_path(svmtk_factor *factor) {
     factor->node_weight = factor->window == 1 ? factor->mu * factor->mu : 1;
 }
 
-static bool prepare_algorithm(svmtk_factor *factor, svmtk_error *error) {
+static bool check(svmtk_factor *factor, svmtk_error *error) {
+    if (factor->word_weight == 0 && factor->word_degree != SVMTK_WORD_DEGREE) {
+        return svmtk_fail(error, SVMTK_BAD_INPUT, "d= needs a weight for the words, such as w=1");
+    }
     return factor->algorithm != SVMTK_ALGORITHM_2 || svmtk_prepare_index_sequences(factor, error);
 }
 
@@ -80,7 +84,7 @@ static bool is_counted(const svmtk_factor *factor, const svmtk_tree *tree,
 static void fill_keys(const svmtk_factor *factor, const svmtk_tree *tree, int32_t root,
                       uint64_t *keys) {
     for (int32_t i = root; i < tree->nodes[root].end; i++) {
-        keys[i] = matching_key(factor, tree->nodes[i].label);
+        keys[i] = matching_key(factor, tree->nodes[i].key);
         if (factor->family == &svmtk_dtk && i != root) {
             keys[i] = svmtk_extend(keys[tree->nodes[i].parent], keys[i]);
         }
@@ -138,11 +142,15 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
         SVMTK_FOR_CHILDREN (child, tree, i) {
             svmtk_add_child(builder, builder->ids[child]);
         }
-        add_attributes(factor, tree->nodes[i].label, builder);
+        add_attributes(factor, tree->nodes[i].key, builder);
         svmtk_node node = {.key = keys[i],
                            .origin = (uint16_t)i,
                            .recurrence = SVMTK_DEPENDENCY_NODE,
                            .is_counted = is_counted(factor, tree, &relation, i)};
+        if (factor->word_weight != 0 &&
+            !svmtk_add_referred_word(builder, &tree->nodes[i], &node, error)) {
+            return false;
+        }
         builder->ids[i] = svmtk_add_node(builder, node);
     }
     if (factor->window > 1) {
@@ -151,7 +159,7 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
     return true;
 }
 
-#define ON_RELATIONS .reads_relations = true, .check = prepare_algorithm, .view = view
+#define ON_RELATIONS .reads_relations = true, .check = check, .view = view
 
 const svmtk_family svmtk_dtk = {"dtk", dtk_keys, ON_RELATIONS, .derive = derive};
 const svmtk_family svmtk_all_pairs = {"all-pairs", all_pairs_keys, ON_RELATIONS, .derive = derive};

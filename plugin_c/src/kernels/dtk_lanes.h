@@ -42,6 +42,9 @@ INLINE vec dependency_node(const query_node *node, const lanes *other) {
     for (uint32_t i = 0; i < node->attribute_count && i < other->attribute_count; i++) {
         total += equal_attribute(node, other, i);
     }
+    if (other->cosines) {
+        total += (real)node->factor->word_weight * word_similarity(node, other);
+    }
     weighted *prefix = (weighted *)node->programme;
     for (uint32_t j = 0; j < other->child_count && node->active_count; j++) {
         prefix[j] = (weighted){splat(0), splat(0)};

@@ -24,6 +24,9 @@ typedef struct {
 
     /* Turns a dot product into the kernel's value, given the squared lengths. May be NULL. */
     double (*transform)(const svmtk_factor *factor, double dot, double square_a, double square_b);
+
+    /* Whether the transform keeps a float's rounding errors small. NULL if it never does. */
+    bool (*is_stable)(const svmtk_factor *factor, double square);
 } svmtk_family;
 
 typedef enum {
@@ -50,10 +53,14 @@ struct svmtk_factor {
     int pairing;
     double lambda;
     double mu;
+    double terminal_factor;
     double sigma;
     int cap; /* 0 for none */
     int window;
     int algorithm;
+    double word_weight; /* 0 unless the factor reads the nodes' vectors */
+    int word_degree;
+    double least_cosine;
     svmtk_vector_defaults vector;
     double own_numbers[4]; /* for keys that only their family's file knows */
     int own_choices[4];
@@ -68,7 +75,20 @@ struct svmtk_factor {
     uint8_t *index_sequences; /* for Algorithm 2 */
 };
 
-extern const svmtk_family svmtk_ptk, svmtk_uptk, svmtk_sk;
+/* Two words have the similarity ((1 + cosine) / 2)^d. */
+#define SVMTK_WORD_DEGREE 3
+#define SVMTK_WORD_DEGREE_KEY SVMTK_KEY("d", word_degree, SVMTK_COUNT_FROM_1, SVMTK_WORD_DEGREE)
+
+#define SVMTK_PTK_KEYS                                                                             \
+    SVMTK_KEY("l", lambda, SVMTK_POSITIVE, 0.4), SVMTK_KEY("m", mu, SVMTK_POSITIVE, 0.4),          \
+        SVMTK_KEY("cap", cap, SVMTK_COUNT_FROM_0, 0),                                              \
+        SVMTK_KEY("tf", terminal_factor, SVMTK_NOT_NEGATIVE, 1)
+
+/* Adds the children of tree node i, and gives its node in the PTK, for svmtk_add_node. */
+svmtk_node svmtk_begin_partial_tree(const svmtk_factor *factor, const svmtk_tree *tree, int32_t i,
+                                    svmtk_builder *builder);
+
+extern const svmtk_family svmtk_ptk, svmtk_uptk, svmtk_sptk, svmtk_sk;
 extern const svmtk_family svmtk_st, svmtk_sst, svmtk_sst_bow, svmtk_shallow_semantic;
 extern const svmtk_family svmtk_dtk, svmtk_all_pairs, svmtk_path_dtk, svmtk_spk;
 extern const svmtk_family svmtk_linear, svmtk_poly, svmtk_rbf, svmtk_sigmoid;

@@ -13,9 +13,9 @@ typedef struct {
 
 #define SHORT_LIST 96
 
-bool svmtk_builder_start(svmtk_builder *builder, const svmtk_tree *tree, svmtk_workspace *workspace,
-                         svmtk_error *error) {
-    *builder = (svmtk_builder){.workspace = workspace};
+bool svmtk_builder_start(svmtk_builder *builder, const svmtk_tree *tree, const svmtk_vectors *table,
+                         svmtk_workspace *workspace, svmtk_error *error) {
+    *builder = (svmtk_builder){.workspace = workspace, .table = table};
     builder->ids = svmtk_reserve(&workspace->node_ids, (size_t)tree->count, sizeof *builder->ids);
     return builder->ids || svmtk_out_of_memory(error);
 }
@@ -95,8 +95,13 @@ static uint32_t fill_bag(const svmtk_node *nodes, const ranking *ranks, uint32_t
     return count;
 }
 
+static size_t word_value_bytes(const svmtk_item *item) {
+    return (size_t)item->word_count * item->dimensions * sizeof(float);
+}
+
 size_t svmtk_item_bytes(const svmtk_item *item) {
     return item->node_count * sizeof *item->nodes + item->bag_count * sizeof *item->bag +
+           item->word_count * sizeof *item->words + word_value_bytes(item) +
            item->cell_count * sizeof *item->cells;
 }
 
@@ -107,7 +112,9 @@ static bool allocate(svmtk_item *item, const svmtk_feature *bag, svmtk_error *er
         return svmtk_out_of_memory(error);
     }
     item->bag = (svmtk_feature *)(item->nodes + item->node_count);
-    item->cells = (int32_t *)(item->bag + item->bag_count);
+    item->words = (svmtk_word_vector *)(item->bag + item->bag_count);
+    item->cells =
+        (int32_t *)(item->words + item->word_count) + word_value_bytes(item) / sizeof(int32_t);
     for (uint32_t i = 0; i < item->bag_count; i++) {
         item->bag[i] = bag[i];
         item->square += bag[i].value * bag[i].value;
@@ -126,10 +133,17 @@ bool svmtk_builder_finish(svmtk_builder *builder, svmtk_item *item, svmtk_error 
         return svmtk_out_of_memory(error);
     }
     rank_by_key(nodes, count, ranks);
-    *item = (svmtk_item){.node_count = count, .cell_count = builder->cell_count};
+    *item = (svmtk_item){.node_count = count,
+                         .cell_count = builder->cell_count,
+                         .word_count = builder->word_count,
+                         .dimensions = builder->dimensions};
     item->bag_count = fill_bag(nodes, ranks, count, bag);
     if (!allocate(item, bag, error)) {
         return false;
+    }
+    if (item->word_count) {
+        memcpy(item->words, workspace->words.data, item->word_count * sizeof *item->words);
+        memcpy(item->words + item->word_count, workspace->word_values.data, word_value_bytes(item));
     }
     for (uint32_t rank = 0; rank < count; rank++) {
         svmtk_node *node = &item->nodes[rank];

@@ -5,14 +5,8 @@
 #include "family.h"
 
 #define SEQUENCE_KEY svmtk_fingerprint("(sequence)", 10)
-#define TERMINAL_FACTOR own_numbers[0]
 
-static const svmtk_key tree_keys[] = {SVMTK_KEY("l", lambda, SVMTK_POSITIVE, 0.4),
-                                      SVMTK_KEY("m", mu, SVMTK_POSITIVE, 0.4),
-                                      SVMTK_KEY("cap", cap, SVMTK_COUNT_FROM_0, 0),
-                                      SVMTK_KEY("tf", TERMINAL_FACTOR, SVMTK_NOT_NEGATIVE, 1),
-                                      {0}};
-
+static const svmtk_key tree_keys[] = {SVMTK_PTK_KEYS, {0}};
 static const svmtk_key sequence_keys[] = {
     SVMTK_KEY("l", lambda, SVMTK_POSITIVE, 0.4), SVMTK_KEY("cap", cap, SVMTK_COUNT_FROM_0, 5), {0}};
 
@@ -20,7 +14,7 @@ static const svmtk_key sequence_keys[] = {
  * at once, which leaves only the pairs of inner nodes to the recurrence. */
 static void derive_ptk(svmtk_factor *factor) {
     factor->base = factor->mu * factor->lambda * factor->lambda;
-    factor->leaf = factor->TERMINAL_FACTOR * factor->base;
+    factor->leaf = factor->terminal_factor * factor->base;
     factor->bag_weight = factor->leaf;
     factor->node_offset = factor->base - factor->leaf;
 }
@@ -32,20 +26,25 @@ static void derive_uptk(svmtk_factor *factor) {
     factor->node_offset = 0;
 }
 
+svmtk_node svmtk_begin_partial_tree(const svmtk_factor *factor, const svmtk_tree *tree, int32_t i,
+                                    svmtk_builder *builder) {
+    bool is_inner = tree->nodes[i].child_count > 0;
+    SVMTK_FOR_CHILDREN (child, tree, i) {
+        svmtk_add_child(builder, builder->ids[child]);
+    }
+    return (svmtk_node){.key = tree->nodes[i].fingerprint,
+                        .origin = (uint16_t)i,
+                        .recurrence = is_inner ? SVMTK_PARTIAL_TREE : SVMTK_LEAF,
+                        .is_counted = is_inner,
+                        .is_in_bag = factor->bag_weight != 0};
+}
+
 static bool view_tree(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_builder *builder,
                       svmtk_error *error) {
     (void)error;
     for (int32_t i = tree->count - 1; i >= 0; i--) {
-        bool is_inner = tree->nodes[i].child_count > 0;
-        SVMTK_FOR_CHILDREN (child, tree, i) {
-            svmtk_add_child(builder, builder->ids[child]);
-        }
-        svmtk_node node = {.key = tree->nodes[i].fingerprint,
-                           .origin = (uint16_t)i,
-                           .recurrence = is_inner ? SVMTK_PARTIAL_TREE : SVMTK_LEAF,
-                           .is_counted = is_inner,
-                           .is_in_bag = factor->bag_weight != 0};
-        builder->ids[i] = svmtk_add_node(builder, node);
+        builder->ids[i] =
+            svmtk_add_node(builder, svmtk_begin_partial_tree(factor, tree, i, builder));
     }
     return true;
 }

@@ -49,7 +49,7 @@ static bool find_argument(const svmtk_tree *tree, const char *name, int32_t *fou
                           svmtk_error *error) {
     int count = 0;
     for (int32_t i = 0; i < tree->count; i++) {
-        svmtk_text argument = svmtk_feature_at(tree->nodes[i].label, SVMTK_ARGUMENT);
+        svmtk_text argument = svmtk_feature_at(tree->nodes[i].key, SVMTK_ARGUMENT);
         if (svmtk_equals(argument, name) || svmtk_equals(argument, "12")) {
             *found = i;
             count++;
@@ -70,7 +70,7 @@ bool svmtk_find_relation(const svmtk_tree *tree, int needed_features, svmtk_rela
         return false;
     }
     for (int32_t i = 0; i < tree->count; i++) {
-        if (!check_features(tree->nodes[i].label, needed_features, error)) {
+        if (!check_features(tree->nodes[i].key, needed_features, error)) {
             return false;
         }
     }

@@ -18,7 +18,7 @@ static bool view(const svmtk_factor *factor, const svmtk_tree *tree, svmtk_build
         return false;
     }
     for (int32_t step = 0; step < relation.length; step++) {
-        svmtk_text label = tree->nodes[svmtk_path_node(tree, &relation, step)].label;
+        svmtk_text label = tree->nodes[svmtk_path_node(tree, &relation, step)].key;
         add_feature(builder, label, SVMTK_WORD, true);
         add_feature(builder, label, SVMTK_POS, true);
         add_feature(builder, label, SVMTK_GENERAL_POS, true);

@@ -16,7 +16,7 @@ static void derive_semantic(svmtk_factor *factor) {
 /* The shallow semantic kernel ignores a slot such as (A2 null). */
 static bool is_empty_slot(const svmtk_tree *tree, int32_t i) {
     const svmtk_tree_node *node = &tree->nodes[i];
-    return node->end == i + 1 + node->child_count && svmtk_equals(node[1].label, "null");
+    return node->end == i + 1 + node->child_count && svmtk_equals(node[1].key, "null");
 }
 
 static int32_t add_production(const svmtk_factor *factor, const svmtk_tree *tree, int32_t i,
@@ -29,7 +29,7 @@ static int32_t add_production(const svmtk_factor *factor, const svmtk_tree *tree
                        .origin = (uint16_t)i,
                        .recurrence =
                            factor->family == &svmtk_st ? SVMTK_SUBTREE : SVMTK_SUBSET_TREE,
-                       .is_counted = !(is_semantic && svmtk_equals(tree->nodes[i].label, "BOX"))};
+                       .is_counted = !(is_semantic && svmtk_equals(tree->nodes[i].key, "BOX"))};
     SVMTK_FOR_CHILDREN (child, tree, i) {
         node.key = svmtk_extend(node.key, tree->nodes[child].fingerprint);
         svmtk_add_child(builder, builder->ids[child]);

@@ -201,6 +201,10 @@ static double node_kernel(comparison *pair, const svmtk_node *u, const svmtk_nod
     for (size_t i = 0; i < u->attribute_count && i < v->attribute_count; i++) {
         similarity += !memcmp(in.s + in.m + 2 * i, in.t + in.n + 2 * i, 2 * sizeof *in.s);
     }
+    if (u->word) {
+        double cosine = svmtk_cosine(pair->a, u, pair->b, v);
+        similarity += pair->factor->word_weight * pow((1 + cosine) / 2, pair->factor->word_degree);
+    }
     if (!in.m || !in.n) {
         return similarity;
     }

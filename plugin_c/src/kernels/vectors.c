@@ -25,6 +25,10 @@ static double radial(const svmtk_factor *factor, double dot, double square_a, do
     return exp(-factor->vector.gamma * (distance < 0 ? 0 : distance));
 }
 
+static bool is_radial_stable(const svmtk_factor *factor, double square) {
+    return fabs(factor->vector.gamma) * square <= 2;
+}
+
 static double sigmoid(const svmtk_factor *factor, double dot, double square_a, double square_b) {
     (void)square_a;
     (void)square_b;
@@ -48,6 +52,7 @@ static const svmtk_key sigmoid_keys[] = {SCALE, OFFSET, {0}};
 const svmtk_family svmtk_linear = {"linear", .derive = derive};
 const svmtk_family svmtk_poly = {"poly", poly_keys, .derive = derive, .check = check_degree,
                                  .transform = polynomial};
-const svmtk_family svmtk_rbf = {"rbf", rbf_keys, .derive = derive, .transform = radial};
+const svmtk_family svmtk_rbf = {"rbf", rbf_keys, .derive = derive, .transform = radial,
+                                .is_stable = is_radial_stable};
 const svmtk_family svmtk_sigmoid = {"sigmoid", sigmoid_keys, .derive = derive,
                                     .transform = sigmoid};

@@ -198,13 +198,12 @@ static bool check_parts(reader *in) {
     const svmtk_text *vectors = in->vectors.data;
     svmtk_buffer storage = {0};
     svmtk_tree tree;
-    size_t count;
     bool ok = true;
     for (size_t i = 0; ok && i < in->line->parts.tree_count; i++) {
         ok = svmtk_read_tree(trees[i], &storage, &tree, in->error);
     }
     for (size_t i = 0; ok && i < in->line->parts.vector_count; i++) {
-        ok = svmtk_read_vector(vectors[i], &storage, &count, in->error);
+        ok = svmtk_check_vector(vectors[i], &storage, in->error);
     }
     free(storage.data);
     return ok;

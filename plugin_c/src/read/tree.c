@@ -52,8 +52,9 @@ static bool add_node(reader *in) {
         return past_limit(in, "children of one node", SVMTK_MAX_CHILDREN);
     }
     svmtk_text label = take_word(&in->rest);
+    svmtk_text key = svmtk_split_label(label.start, label.length).key;
     tree->nodes[tree->count] = (svmtk_tree_node){
-        label, svmtk_fingerprint(label.start, label.length), in->open, tree->count + 1, 0};
+        label, key, svmtk_fingerprint(key.start, key.length), in->open, tree->count + 1, 0};
     tree->count++;
     return true;
 }
@@ -86,9 +87,13 @@ static bool add_words(reader *in) {
         if (!word.length) {
             return true;
         }
+        if (leaf->key.length < leaf->label.length) { /* only a single word has a vector */
+            leaf->fingerprint = svmtk_fingerprint(leaf->label.start, leaf->label.length);
+        }
         uint64_t next = svmtk_fingerprint(word.start, word.length);
         leaf->fingerprint = svmtk_extend(leaf->fingerprint, next);
         leaf->label.length = (size_t)(in->rest.start - leaf->label.start);
+        leaf->key = leaf->label;
     }
 }
 

@@ -15,11 +15,16 @@ size_t draw(uint64_t *seed, size_t bound);
 typedef struct {
     char *texts;
     uint32_t *sizes;
+    const svmtk_vectors **tables;
     size_t count;
 } sample;
 
 sample sample_create(uint64_t seed, size_t count);
 void sample_destroy(sample *examples);
+
+/* The table to which samples refer, and its file's bytes. */
+const svmtk_vectors *sample_table(void);
+svmtk_text sample_table_bytes(void);
 
 /* A tree of 1 to most nodes, with both arguments of a relation. The caller frees it. */
 char *random_tree(uint64_t *seed, size_t most);
