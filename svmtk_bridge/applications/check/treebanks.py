@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from svmtk_bridge import progress
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.corpora.alignment import block_skeleton, skeleton
-from svmtk_bridge.corpora.conllu import Block, read_blocks
 from svmtk_bridge.corpora.document import Token
+from svmtk_bridge.corpora.treebank import Block, read_blocks
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.tasks.task import MAX_WORDS
 from svmtk_bridge.trees.words import top_down
