@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from svmtk_bridge.examples import Example, SentenceId
 from svmtk_bridge.tasks.relations import Relations, split_direction
+from svmtk_bridge.tasks.spans import Spans
 from svmtk_bridge.tasks.task import Decision, Found, Task
 from svmtk_bridge.tasks.tokens import Tokens
 
@@ -23,6 +24,7 @@ __all__ = [
 TASKS: Mapping[str, type[Task]] = {
     "tokens": Tokens,
     "relations": Relations,
+    "spans": Spans,
 }
 
 ID_KEYS = ("doc", "sent", *dict.fromkeys(key for task in TASKS.values() for key in task.ids))

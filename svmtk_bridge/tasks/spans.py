@@ -1,0 +1,181 @@
+"""Entities of any number of words, as a tag for each word.
+
+A word begins a span (B), is inside it (I), is its last (L), or is a span alone (U). Separate SVMs
+learn these tags better than B and I only, since the ends of a span get classes of their own.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from svmtk_bridge.corpora.document import Document, Mention, Sentence, Token
+from svmtk_bridge.corpora.tags import has_prefix, tagged_spans
+from svmtk_bridge.examples import Miss
+from svmtk_bridge.tasks.task import Annotation, Candidate, Decision, Encoded, Found, Gold, Task
+from svmtk_bridge.tasks.tokens import Tokens
+from svmtk_bridge.trees import words
+from svmtk_bridge.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_LAST_RESORT = -1e9
+
+
+class Spans(Tokens):
+    """A candidate is the index of a word or a punctuation mark."""
+
+    is_joint = True
+
+    def defaults(self) -> dict[str, object]:
+        return {"classes": "types"}
+
+    def candidates(self, sentence: Sentence) -> list[Candidate]:
+        return [(index,) for index in range(len(sentence.tokens))]
+
+    def wanted(self) -> str:
+        return "a word"
+
+    def gold(self, document: Document) -> Gold:
+        return super().gold(replace(document, unplaced=document.unplaced_mentions))
+
+    def place(self, document: Document, gold: Gold) -> None:
+        """Of spans that overlap, the longest is learnt, and of equally long ones the first."""
+        for number, sentence in enumerate(document.sentences):
+            seen = set()
+            for each in sorted(self.entities(sentence), key=lambda m: (m.start - m.end, m.start)):
+                name = self.class_name(each)
+                keys = [(number, (index,)) for index in range(each.start, each.end)]
+                if reason := self.unwanted(each, name):
+                    gold.left_out[reason] += 1
+                elif not each.is_exact:
+                    reason = "has a gap, or ends inside a word or in another sentence"
+                    gold.misses.append(Miss(document.name, each.id, name, reason))
+                elif (each.start, each.end, name) in seen:
+                    gold.left_out["repeats a span of the same class"] += 1
+                else:
+                    seen.add((each.start, each.end, name))
+                    if gold.classes.keys() & keys:
+                        reason = "overlaps a span that is longer or earlier"
+                        gold.misses.append(Miss(document.name, each.id, name, reason))
+                    else:
+                        parts = "U" if len(keys) == 1 else f"B{'I' * (len(keys) - 2)}L"
+                        gold.classes.update(zip(keys, (f"{p}-{name}" for p in parts), strict=True))
+
+    def entities(self, sentence: Sentence) -> Sequence[Mention]:
+        """With a `target`, the sentence's mentions are single words, and their types are tags."""
+        if self.options.target is None:
+            return sentence.mentions
+        tagged = {each.start: each for each in sentence.mentions}
+        tags = [tagged[i].type if i in tagged else "O" for i in range(len(sentence.tokens))]
+        return [replace(tagged[a], type=name, end=b) for name, a, b in tagged_spans(tags)]
+
+    def class_name(self, annotation: Annotation) -> str:
+        typed = self.options.classes != "binary"
+        return (typed and Task.class_name(self, annotation)) or "entity"
+
+    def whole_tree(self, sentence: Sentence) -> Tree:
+        """Trees keep the punctuation that is a mention."""
+        marks = (i for i, token in enumerate(sentence.tokens) if words.is_punctuation(token))
+        mentions = tuple(Mention("", "", index, index + 1) for index in marks)
+        return super().whole_tree(replace(sentence, mentions=mentions))
+
+    def encoder(self, sentence: Sentence) -> Callable[[Candidate], Encoded]:
+        encode, edges = super().encoder(sentence), _edge_features(sentence.tokens)
+
+        def with_edges(candidate: Candidate) -> Encoded:
+            encoded = encode(candidate)
+            return encoded._replace(features={**encoded.features, **edges[candidate[0]]})
+
+        return with_edges
+
+    @classmethod
+    def decode(
+        cls,
+        values: "NDArray[Any]",
+        names: Sequence[str],
+        threshold: float | None,
+        sentences: "NDArray[Any] | None" = None,
+    ) -> "NDArray[Any]":
+        """In each sentence, the legal sequence of tags with the highest sum of values (Viterbi)."""
+        import numpy as np
+
+        outside = np.full(len(values), _LAST_RESORT if threshold is None else threshold)
+        scores, steps = np.column_stack([values, outside]), _transitions(tuple(names))
+        cuts = np.flatnonzero(np.diff([] if sentences is None else sentences)) + 1
+        starts, ends = np.append(0, cuts), np.append(cuts, len(values))
+        # All sentences take each step together. One that has ended keeps its last totals.
+        totals = np.tile(
+            np.where(np.arange(len(steps)) == len(names), 0, -np.inf), (len(starts), 1)
+        )
+        before = np.empty(scores.shape, np.int32)
+        longest = int((ends - starts).max())
+        for offset in range(longest):
+            alive = starts + offset < ends
+            rows, paths = starts[alive] + offset, totals[alive, :, None] + steps
+            before[rows], totals[alive] = paths.argmax(axis=1), paths.max(axis=1) + scores[rows]
+        tags, state = np.empty(len(values), np.intp), (totals + steps[:, -1]).argmax(axis=1)
+        for offset in reversed(range(longest)):
+            alive = starts + offset < ends
+            rows = starts[alive] + offset
+            tags[rows] = state[alive]
+            state[alive] = before[rows, state[alive]]
+        return np.where(tags == len(names), -1, tags)
+
+    def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
+        """A span's score is the mean over its words."""
+        by_word = {int(each.info["token"]) - 1: each for each in decisions}
+        tags = [by_word[i].class_name if i in by_word else "" for i in range(len(sentence.tokens))]
+        for (start, end), name in _spans(tags).items():
+            mention = Mention(f"{sentence.id}:{start + 1}", name, start, end)
+            score = fmean(by_word[index].score for index in range(start, end))
+            yield Found(name, (mention,), (words.text(sentence.tokens[start:end]),), score)
+
+    @classmethod
+    def outcomes(
+        cls, gold: Sequence[str], predicted: Sequence[str], negative: str = "none"
+    ) -> Iterable[tuple[str, str]]:
+        """A pair for each span of either side, and one for each word that both leave outside."""
+        first, second = _spans(gold), _spans(predicted)
+        yield from ((first.get(at, negative), second.get(at, negative)) for at in first | second)
+        yield from (pair for pair in zip(gold, predicted, strict=True) if pair == (negative,) * 2)
+
+
+def _spans(tags: Sequence[str]) -> dict[tuple[int, int], str]:
+    legal = [tag if has_prefix(tag) else "O" for tag in tags]
+    return {(start, end): name for name, start, end in tagged_spans(legal)}
+
+
+@lru_cache(maxsize=16)
+def _transitions(names: tuple[str, ...]) -> "NDArray[Any]":
+    """0 where the column's tag may follow the row's. The last, for no span, starts and ends all."""
+    import numpy as np
+
+    left_open = [tag[2:] if tag[:2] in ("B-", "I-") else None for tag in (*names, "")]
+    continued = [tag[2:] if tag[:2] in ("I-", "L-") else None for tag in (*names, "")]
+    return np.array([[0 if a == b else -np.inf for b in continued] for a in left_open])
+
+
+def _edge_features(tokens: Sequence[Token]) -> list[dict[str, float]]:
+    """Where the shape of the words changes, and where the parser's own entities begin and end."""
+    columns = {
+        "shape": [_shape(token.form) for token in tokens],
+        "tag": [token.misc.get("NER") or token.misc.get("ner", "O") for token in tokens],
+    }
+    features = [{f"form={token.form}": 1.0, f"prefix={token.form[:3]}": 1.0} for token in tokens]
+    for key, column in columns.items():
+        padded = ["<s>", *column, "</s>"]
+        for own, a, b, c in zip(features, padded, column, padded[2:], strict=False):
+            own |= {f"{key}={b}": 1.0, f"{key}[-1..0]={a} {b}": 1.0, f"{key}[0..+1]={b} {c}": 1.0}
+    return features
+
+
+def _shape(form: str) -> str:
+    """`Xx-9` for `Apollo-11`."""
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form
+    )
+    return re.sub(r"(.)\1+", r"\1", "".join(kinds))
