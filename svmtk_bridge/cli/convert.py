@@ -14,6 +14,7 @@ from svmtk_bridge.conversion import Recipe, read_word_classes, write_converted
 from svmtk_bridge.conversion.recipe import CHOICES
 from svmtk_bridge.corpora import FORMATS, read_corpus
 from svmtk_bridge.examples import Dialect
+from svmtk_bridge.kernels.kernel import usable_cores
 
 
 def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -45,6 +46,8 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 @click.option(
     "--parses", multiple=True, type=options.INPUT_PATH, help="A CoNLL-U file, or a folder of them."
 )
+@click.option("--parser", metavar="NAME|DIR", help="Or parse with this spaCy model.")
+@_choice_option("task", "What an example is.  [default: the format's usual task]")
 @click.option("--only", type=options.INPUT_FILE, help="A file of the document names to convert.")
 @click.option("--skip-bad", is_flag=True, help="Count annotations that do not fit, and go on.")
 @options.encoding
@@ -84,16 +87,19 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 @_list_option("--mention-types", help="Pair only these mentions; NAM is named-named.")
 @_list_option("--wordnet", help="Add WordNet's hypernym, supersense, or both.")
 @click.option("--word-classes", "table", type=options.INPUT_FILE, help="Add classes from a table.")
+@click.option("--threads", type=click.IntRange(min=1), help="Cores to use.  [default: all]")
 def command(
     inputs: tuple[Path, ...],
     corpus_format: str,
     output: Path,
     parses: tuple[Path, ...],
+    parser: str | None,
     only: Path | None,
     skip_bad: bool,
     encoding: str,
     dialect: Dialect,
     table: Path | None,
+    threads: int | None,
     **choices: Any,
 ) -> None:
     """Turn annotations and parses into an example file. An INPUT is a file or a folder."""
@@ -106,12 +112,16 @@ def command(
             corpus_format,
             inputs,
             parses=parses,
+            parser=parser,
+            mentions_known=recipe.rules.needs_mentions,
             only=only,
             target=recipe.target,
             encoding=encoding,
             skip_bad=skip_bad,
         )
-        summary = write_converted(output, documents, recipe, word_classes, dialect)
+        summary = write_converted(
+            output, documents, recipe, word_classes, dialect, threads or usable_cores()
+        )
     console.status("\n".join(summary.lines()))
     for warning in summary.warnings():
         console.note(warning)

@@ -42,9 +42,11 @@ class Converter:
     def __init__(
         self, recipe: Recipe, word_classes: WordClasses | None = None, classes: Iterable[str] = ()
     ) -> None:
-        self.recipe = recipe
+        self.recipe, self._written = recipe, recipe.to_dict()
         self._numbers = {name: number for number, name in enumerate(classes, 1)}
         self._sources = _sources(recipe, word_classes)
+        self.can_fork = not recipe.wordnet
+        """False where processes would share an open file, and so its position."""
         for name in recipe.operations:
             find_operation(name)
 
@@ -56,7 +58,7 @@ class Converter:
         task = self.recipe.rules
         task.check(document)
         found = task.gold(document) if labelled else None
-        notes = Notes(self.recipe.to_dict(), misses=found.misses if found else [])
+        notes = Notes(self._written, misses=found.misses if found else [])
         rows: list[tuple[tuple[str, ...], int, str]] = []
         features: list[Features] = []
         for number, given in enumerate(document.sentences):
@@ -140,24 +142,24 @@ def _sources(recipe: Recipe, table: WordClasses | None) -> dict[str, Source]:
     return sources | ({WORD_CLASS: table.of} if table else {})
 
 
-def corpus_batches(
+def corpus_converter(
     documents: Sequence[Document],
     recipe: Recipe,
     word_classes: WordClasses | None = None,
     *,
     labelled: bool = True,
-) -> Iterator[Batch]:
-    """Check a whole corpus, then convert it with its classes numbered in alphabetical order."""
+) -> Converter:
+    """Check a whole corpus, and number its classes in alphabetical order."""
     classes: set[str] = set()
     for document in documents:
         recipe.rules.check(document)
         classes.update(recipe.rules.gold(document).classes.values() if labelled else ())
     _check_names(documents)
-    return _reported(Converter(recipe, word_classes, sorted(classes)), documents, labelled)
+    return Converter(recipe, word_classes, sorted(classes))
 
 
-def _reported(
-    converter: Converter, documents: Sequence[Document], labelled: bool
+def corpus_batches(
+    converter: Converter, documents: Sequence[Document], *, labelled: bool = True
 ) -> Iterator[Batch]:
     done, total = 0, sum(len(document.sentences) for document in documents)
     for document in documents:
@@ -180,7 +182,8 @@ def convert(
     documents = recipe.rules.arranged(list(documents))
     examples: list[Example] = []
     notes = Notes(recipe.to_dict())
-    for batch in corpus_batches(documents, recipe, word_classes, labelled=labelled):
+    converter = corpus_converter(documents, recipe, word_classes, labelled=labelled)
+    for batch in corpus_batches(converter, documents, labelled=labelled):
         examples += batch.examples
         notes.labels |= batch.notes.labels
         notes.sentences |= batch.notes.sentences

@@ -1,30 +1,36 @@
-"""From named flat features to SVM-light's indices, with no vocabulary to keep in step."""
+"""From named flat features to SVM-light's indices, with no vocabulary to keep in step.
 
-from collections.abc import Sequence
+The indices are those of scikit-learn's `FeatureHasher`, plus 1.
+"""
+
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
-from typing import Any
+from itertools import chain, pairwise
 
+import mmh3
+import numpy as np
+
+from svmtk_bridge.arrays import Indices
 from svmtk_bridge.tasks.task import Features
 
 DIMENSIONS = 1 << 22
 
 
-def _matrix(rows: Sequence[Features]) -> Any:
-    from sklearn.feature_extraction import FeatureHasher
-
-    return FeatureHasher(DIMENSIONS, input_type="dict", alternate_sign=False).transform(rows)
+def _indices(names: Iterable[str]) -> Indices:
+    hashes = np.fromiter(map(mmh3.hash, map(str.encode, names)), np.int64)
+    return np.abs(hashes) % DIMENSIONS
 
 
 def hashed_vectors(rows: Sequence[Features]) -> list[str]:
     """Each row in SVM-light's notation. The values of names that collide add up."""
-    if not rows:
-        return []
-    matrix = _matrix(rows)
-    indices = tuple((matrix.indices + 1).tolist())
+    starts = np.arange(len(rows) + 1) * DIMENSIONS
+    cells = np.repeat(starts[:-1], [len(row) for row in rows]) + _indices(chain(*rows))
+    cells, places = np.unique(cells, return_inverse=True)
+    values = np.bincount(places, np.fromiter(chain(*(row.values() for row in rows)), float))
+    indices = tuple((cells % DIMENSIONS + 1).tolist())
     return [
-        _template(matrix.data[start:end].tobytes()) % indices[start:end]
-        for start, end in pairwise(matrix.indptr.tolist())
+        _template(values[start:end].tobytes()) % indices[start:end]
+        for start, end in pairwise(np.searchsorted(cells, starts).tolist())
     ]
 
 
@@ -36,8 +42,7 @@ def _template(values: bytes) -> str:
 
 def names_by_index(features: Features) -> dict[int, list[str]]:
     """The names behind each index of one vector."""
-    indices = (_matrix([{name: 1} for name in features]).indices + 1).tolist()
     names: dict[int, list[str]] = {}
-    for index, name in sorted(zip(indices, features, strict=True)):
+    for index, name in sorted(zip((_indices(features) + 1).tolist(), features, strict=True)):
         names.setdefault(index, []).append(name)
     return names

@@ -96,9 +96,8 @@ class Recipe(Options):
     @classmethod
     def for_format(cls, corpus_format: str, /, **values: Any) -> "Recipe":
         """A recipe with the task, and the name of the negative class, of a corpus format."""
-        task = format_named(corpus_format).task
-        negative = "Other" if corpus_format == "semeval" else cls.negative
-        return cls.from_dict({"task": task, "negative": negative, **values})
+        row = format_named(corpus_format)
+        return cls.from_dict({"task": row.task, "negative": row.negative or cls.negative, **values})
 
 
 def recipe_of(notes: Notes | None) -> Recipe | None:

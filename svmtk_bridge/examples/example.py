@@ -85,7 +85,7 @@ def heading_of(example: Example) -> str:
 
 def format_info(info: Mapping[str, str]) -> str:
     """The comment whose `Example.info` is `info`."""
-    return " ".join(f"{key}={escape_info(value)}" for key, value in info.items())
+    return " ".join([f"{k}={v if v.isalnum() else escape_info(v)}" for k, v in info.items()])
 
 
 def format_number(value: float) -> str:

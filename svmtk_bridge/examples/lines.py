@@ -38,7 +38,7 @@ def format_line(example: Example, dialect: Dialect = "plugin") -> str:
     if dialect != "plugin":
         raise InputError(f"unknown dialect {dialect!r}; choose plugin or tk")
     needs_end = rest or (first and not first[0].strip())
-    tail = _join([*forest, *rest, "|EV|" if needs_end else "", example.comment])
+    tail = " ".join(filter(None, [*forest, *rest, "|EV|" if needs_end else "", example.comment]))
     return _join([*head, *first, f"#{tail}" if tail else ""])
 
 

@@ -190,11 +190,14 @@ class Relations(Task):
         return [(sentence.mentions[i].start, sentence.mentions[i].end) for i in candidate]
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
+        options = self.options
+        has_directions = options.directed and not options.ordered and options.classes != "binary"
         by_id = {mention.id: mention for mention in sentence.mentions}
         for info, class_name, score in decisions:
             name, order = _by_role(class_name)
             mentions = tuple(by_id[info[f"arg{n}"]] for n in order)
-            yield Found(name, mentions, tuple(info[f"text{n}"] for n in order), score)
+            symmetric = name in options.symmetric or (has_directions and name == class_name)
+            yield Found(name, mentions, tuple(info[f"text{n}"] for n in order), score, symmetric)
 
     @classmethod
     def describe(cls, info: Info, class_name: str) -> dict[str, Any]:

@@ -65,6 +65,8 @@ class Found:
     texts: tuple[str, ...]
     score: float
     """The decision value."""
+    symmetric: bool = False
+    """Whether it is a relation of a type without direction, where other types have one."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ MISC = "misc:"
 
 
 def _single(name: str, value_of: Callable[[Token], str]) -> Decoration:
-    return lambda token: [f"{name}={value}"] if (value := value_of(token)) else []
+    prefix = f"{name}="
+    return lambda token: (prefix + value,) if (value := value_of(token)) else ()
 
 
 DECORATIONS: dict[str, Decoration] = {

@@ -66,11 +66,12 @@ def composed(sentence: Sentence) -> Sentence:
         return unicodedata.normalize("NFC", text)
 
     def of(token: Token) -> Token:
-        if "".join((token.form, token.lemma, *token.misc.values())).isascii():
-            return token
         misc = {key: nfc(value) for key, value in token.misc.items()}
         return replace(token, form=nfc(token.form), lemma=nfc(token.lemma), misc=misc)
 
+    texts = [text for t in sentence.tokens for text in (t.form, t.lemma, *t.misc.values())]
+    if unicodedata.is_normalized("NFC", " ".join([sentence.text, *texts])):
+        return sentence
     return replace(sentence, text=nfc(sentence.text), tokens=tuple(map(of, sentence.tokens)))
 
 
@@ -85,7 +86,7 @@ def general_pos(token: Token) -> str:
 
 
 def is_punctuation(token: Token) -> bool:
-    return general_pos(token) == "punct"
+    return (_UNIVERSAL.get(token.upos) or general_pos(token)) == "punct"
 
 
 def _without_span_prefix(tag: str) -> str:

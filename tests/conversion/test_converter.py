@@ -1,12 +1,15 @@
+import os
 import re
 from dataclasses import replace
 
 import pytest
 
-from svmtk_bridge import InputError, read_corpus, read_examples
+from svmtk_bridge import InputError, ToolError, read_corpus, read_examples
 from svmtk_bridge.conversion import Converter, Recipe, convert, write_converted
+from svmtk_bridge.conversion.processes import CAN_FORK
 from svmtk_bridge.corpora import Mention, Relation, Unplaced
 from svmtk_bridge.examples import unescape
+from svmtk_bridge.trees import register_operation
 from tests.conversion.documents import document, pairs, tokens
 from tests.trees.sentences import CAMPAIGN, OBAMA, changed, name, parse
 
@@ -106,3 +109,27 @@ def test_a_token_recipe_on_relations_gets_a_warning(formats):
 def test_a_fitting_recipe_gets_no_warning():
     assert len(convert([document(EVENT)], Recipe())) == 7
     assert len(convert([document(CAMPAIGN)], Recipe(), labelled=False)) == 7
+
+
+def many(count=400):
+    return [replace(document(CAMPAIGN, replace(OBAMA, id="2")), name=str(n)) for n in range(count)]
+
+
+@pytest.mark.parametrize("dialect", ["plugin", "tk"])
+def test_several_processes_write_the_same_file(tmp_path, dialect):
+    for processes in (1, 2):
+        write_converted(tmp_path / str(processes), many(), Recipe(), None, dialect, processes)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+
+
+@pytest.mark.skipif(not CAN_FORK, reason="conversion forks on Linux only")
+@pytest.mark.parametrize(
+    ("operation", "error", "message"),
+    [(lambda tree: None, InputError, "must return a Tree"), (None, ToolError, "was killed")],
+)
+def test_a_failure_in_a_process_is_reported_and_leaves_no_file(tmp_path, operation, error, message):
+    parent = os.getpid()
+    register_operation("failing", operation or (lambda tree: os.getpid() == parent or os._exit(1)))
+    with pytest.raises(error, match=message):
+        write_converted(tmp_path / "a.dat", many(), Recipe(operations=["failing"]), processes=2)
+    assert not list(tmp_path.iterdir())

@@ -8,12 +8,12 @@ from itertools import islice
 from svmtk_bridge import progress
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
 from svmtk_bridge.applications.label.mismatch import ParseCheck
-from svmtk_bridge.conversion import Converter, WordClasses, recipe_of
+from svmtk_bridge.conversion import Converter, WordClasses, recipe_like
 from svmtk_bridge.corpora import Document, Relation, Sentence, text_documents
 from svmtk_bridge.corpora.spacy_parser import Parser
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import ExampleFile
-from svmtk_bridge.models import Model
+from svmtk_bridge.models import Model, as_model
 from svmtk_bridge.tasks import Decision, Found
 
 _BATCH = 1000
@@ -47,7 +47,8 @@ class Labeller:
         word_classes: WordClasses | None = None,
         warn: Callable[[str], None] = warnings.warn,
     ) -> None:
-        if (recipe := recipe_of(model.notes)) is None:
+        model = as_model(model)
+        if (recipe := recipe_like(model.notes)) is None:
             raise InputError(
                 "the model has no recipe, so new text cannot be converted for it; train it with "
                 "svmtk-bridge train, on a file that convert wrote in the plugin dialect"
@@ -136,6 +137,10 @@ def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
                 mentions.append(replace(found.mentions[0], score=found.score))
             else:
                 first, second = (mention.id for mention in found.mentions)
-                relations.append(Relation(found.type, first, second, score=found.score))
+                relations.append(
+                    Relation(
+                        found.type, first, second, symmetric=found.symmetric, score=found.score
+                    )
+                )
         sentences.append(replace(each.sentence, mentions=tuple(mentions)))
     return replace(document, sentences=tuple(sentences), relations=tuple(relations))

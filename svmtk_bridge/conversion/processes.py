@@ -1,0 +1,48 @@
+"""Pure Python work on several cores, in forked processes that share what is in memory already."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+from svmtk_bridge.errors import ToolError, parameter
+
+CAN_FORK = sys.platform == "linux"
+"""macOS's system libraries do not survive a fork."""
+
+_work: Callable[[int], str]
+"""Set in a worker only."""
+
+
+def forked_map(work: Callable[[int], str], count: int, processes: int) -> Iterator[str]:
+    """`map(work, range(count))`."""
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start, (work,))
+    try:
+        yield from pool.map(_run, range(count))
+    except BrokenProcessPool:
+        raise ToolError(
+            f"a converting process was killed; if memory ran out, try {parameter('threads', 1)}"
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[int], str]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(number: int) -> str:
+    return _work(number)
