@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from svmtk_bridge.applications.explain import write_error_page as write_error_page
     from svmtk_bridge.applications.label import Labeller as Labeller
     from svmtk_bridge.applications.label import label_files as label_files
+    from svmtk_bridge.applications.nystroem import TreeKernelNystroem as TreeKernelNystroem
     from svmtk_bridge.applications.train import train as train
     from svmtk_bridge.conversion import Recipe as Recipe
     from svmtk_bridge.conversion import convert as convert
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from svmtk_bridge.examples import read_examples as read_examples
     from svmtk_bridge.examples import write_examples as write_examples
     from svmtk_bridge.kernels import Kernel as Kernel
+    from svmtk_bridge.kernels import KernelIndex as KernelIndex
     from svmtk_bridge.models import Model as Model
     from svmtk_bridge.models import write_predictions as write_predictions
     from svmtk_bridge.models.export import export as export
@@ -53,11 +55,13 @@ _HOMES = {
     "read_examples": "examples",
     "write_examples": "examples",
     "Kernel": "kernels",
+    "KernelIndex": "kernels",
     "train": "applications.train",
     "Model": "models",
     "write_predictions": "models",
     "TreeKernelSVC": "applications.estimators",
     "TreeKernelSVR": "applications.estimators",
+    "TreeKernelNystroem": "applications.nystroem",
     "export": "models.export",
     "evaluate": "evaluation",
     "Labeller": "applications.label",

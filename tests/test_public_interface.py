@@ -13,7 +13,17 @@ from svmtk_bridge.cli import tk
 PROMISED = Path(__file__).with_name("public_interface.txt")
 METHODS = {
     "Kernel": ["gram"],
-    "Model": ["load", "save", "predict", "decision_function", "stream"],
+    "KernelIndex": ["gram"],
+    "TreeKernelNystroem": ["fit", "transform"],
+    "Model": [
+        "load",
+        "save",
+        "predict",
+        "decision_function",
+        "stream",
+        "predict_proba",
+        "with_threshold",
+    ],
     "Recipe": ["for_format"],
     "TreeKernelSVC": ["fit", "predict", "decision_function"],
     "TreeKernelSVR": ["fit", "predict"],

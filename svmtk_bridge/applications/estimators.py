@@ -5,19 +5,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from svmtk_bridge.applications.train import check_kind_of_tree
+from svmtk_bridge.applications.train import training_set
 from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS, fold_numbers
+from svmtk_bridge.evaluation.tuning import cross_validate
+from svmtk_bridge.examples import Example, ExampleFile, notes_of
 from svmtk_bridge.examples.example import format_number
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models import Classes, Model
-from svmtk_bridge.models.classes import NEGATIVE, winners
+from svmtk_bridge.models.calibration import calibrate
+from svmtk_bridge.models.classes import NEGATIVE
 from svmtk_bridge.models.model import Items, each_example
 from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB
 from svmtk_bridge.solvers.one_against_all import Part, Training, train_each
@@ -26,7 +31,18 @@ from svmtk_bridge.solvers.table import DEFAULT_SOLVER, model_solver
 from svmtk_bridge.solvers.training_set import TrainingSet, require_positive
 
 
-class _TreeKernelSVM(BaseEstimator):  # type: ignore[misc]
+class TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose samples are trees."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.one_d_array = True
+        tags.input_tags.string = True
+        return tags
+
+
+class _TreeKernelSVM(TreeEstimator):
     def __init__(
         self, kernel: str, C: float, tol: float, solver: str, threads: int | None, memory: float
     ) -> None:
@@ -37,24 +53,14 @@ class _TreeKernelSVM(BaseEstimator):  # type: ignore[misc]
         self.threads = threads
         self.memory = memory
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        tags.input_tags.one_d_array = True
-        tags.input_tags.string = True
-        return tags
-
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
     def _training_set(self, X: Items, examples: list[Example], weights: Floats) -> TrainingSet:
         kernel = Kernel(self.kernel, threads=self.threads)
-        notes = X.notes if isinstance(X, ExampleFile) else Notes()
-        check_kind_of_tree(kernel, notes, examples[0])
-        memory = require_positive("the memory budget", self.memory)
-        data = TrainingSet(kernel, examples, memory, notes, self.tol, weights=weights)
-        data.require_substance()
-        return data
+        notes = notes_of(X if isinstance(X, ExampleFile) else examples)
+        memory, tolerance = (require_positive(key, getattr(self, key)) for key in ("memory", "tol"))
+        return training_set(kernel, examples, memory, notes, tolerance=tolerance, weights=weights)
 
     def _keep(self, model: Model, sign: int = 1) -> Self:
         """`sign` is -1 if the model's one positive class is not `classes_[1]`."""
@@ -66,7 +72,7 @@ class _TreeKernelSVM(BaseEstimator):  # type: ignore[misc]
 
     def _values(self, X: Items) -> Floats:
         check_is_fitted(self)
-        return self.model_.joined(self.model_.unchecked_chunks(_column(X)))
+        return self.model_.joined(self.model_.unchecked_chunks(samples(X)))
 
 
 class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
@@ -77,6 +83,7 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
     kernel : a kernel specification, such as "ptk:l=0.3" or "sst+linear".
     C : the cost of a margin error.
     class_weight : None, "balanced", or a factor on C for each class.
+    probability : whether to fit `predict_proba`, on decisions held out in five folds.
     tol : the embedded solver's tolerance on the optimality conditions.
     solver : "embedded", "libsvm" or "svmlight".
     threads : the number of threads; by default all cores.
@@ -97,6 +104,7 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
         *,
         C: float = 1.0,
         class_weight: dict[Any, float] | str | None = None,
+        probability: bool = False,
         tol: float = 1e-3,
         solver: str = DEFAULT_SOLVER,
         threads: int | None = None,
@@ -104,6 +112,7 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
     ) -> None:
         super().__init__(kernel, C, tol, solver, threads, memory)
         self.class_weight = class_weight
+        self.probability = probability
 
     def fit(self, X: Items, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the labels `y`. The targets of `Example`s are not read."""
@@ -117,26 +126,40 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
         named, negative = _named(classes, numbers, examples)
         if len(classes) == 2:
             numbers = np.where(numbers == negative, NEGATIVE, 0)
+        solver, c = model_solver(self.solver), require_positive("C", self.C)
         part = Part(np.arange(len(examples)), numbers)
-        training = Training(part, require_positive("C", self.C))
-        (solutions,) = train_each(model_solver(self.solver), data, [training])
+        (solutions,) = train_each(solver, data, [Training(part, c)])
+        calibration = None
+        if self.probability:
+            folds = fold_numbers(examples, numbers, DEFAULT_FOLDS)
+            (held_out,) = cross_validate(solver, data, numbers, folds, [(c, 1)])
+            values, labels = held_out.values[weights > 0], numbers[weights > 0]
+            calibration = calibrate(values, labels, negative=named.has_threshold)
         self.classes_ = classes
-        model = data.model(list(solutions.values()), named)
+        model = data.model(list(solutions.values()), named, calibration=calibration)
         return self._keep(model, -1 if (len(classes), negative) == (2, 1) else 1)
 
     def decision_function(self, X: Items) -> Floats:
         """A column for each class; for two classes, one value that is above 0 for `classes_[1]`."""
-        return self._decisions(X)
+        values = self._values(X)
+        return self._sign * values[:, 0] if len(self.classes_) == 2 else values
 
     def predict(self, X: Items) -> NDArray[Any]:
         """The class with the highest decision value."""
-        values = self._decisions(X)
-        numbers = winners(values[:, None], 0) + 1 if values.ndim == 1 else winners(values, None)
-        return np.asarray(self.classes_[numbers])
-
-    def _decisions(self, X: Items) -> Floats:
         values = self._values(X)
-        return self._sign * values[:, 0] if len(self.classes_) == 2 else values
+        return np.asarray(self.classes_[self._order()][self.model_.classes.decode(values)])
+
+    @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Items) -> Floats:
+        """A column for each class. It needs `probability=True`."""
+        values = self._values(X)
+        if self.model_.calibration is None:
+            raise NotFittedError("this estimator was fitted with probability=False; fit it again")
+        return self.model_.probabilities(values)[:, self._order()]
+
+    def _order(self) -> slice:
+        """From `classes_` to the model's, whose negative class of two comes last, and back."""
+        return slice(None, None, -self._sign if len(self.classes_) == 2 else 1)
 
 
 class TreeKernelSVR(RegressorMixin, _TreeKernelSVM):  # type: ignore[misc]
@@ -163,7 +186,13 @@ class TreeKernelSVR(RegressorMixin, _TreeKernelSVM):  # type: ignore[misc]
     def fit(self, X: Items, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the values `y`. The targets of `Example`s are not read."""
         examples, values, weights = _training_data(X, y, sample_weight)
-        data, targets = self._training_set(X, examples, weights), values.astype(np.float64)
+        try:
+            targets = values.astype(np.float64)
+        except ValueError as error:
+            raise InputError(
+                f"y must be numbers ({error}); for classes use TreeKernelSVC"
+            ) from None
+        data = self._training_set(X, examples, weights)
         bounds = data.bounds(targets, require_positive("C", self.C))
         problem = Problem(targets, bounds, epsilon=float(self.epsilon))
         solutions = model_solver(self.solver).solve(data, [problem])
@@ -181,7 +210,7 @@ def _named(
 
     Labels that follow the examples' own classes take their names, so that the model can label text.
     """
-    own = [(example.info.get("class"), example.target < 0) for example in examples]
+    own = [(example.info.get("class"), example.target == -1) for example in examples]
     pairs = sorted(set(zip(numbers.tolist(), own, strict=True)), key=lambda pair: pair[0])
     named = len(pairs) == len(labels) == len({name for name, _ in own if name})
     names = [str(name) for _, (name, _) in pairs] if named else list(map(_text, labels.tolist()))
@@ -195,7 +224,7 @@ def _text(label: object) -> str:
     return format_number(label) if isinstance(label, float) else str(label)
 
 
-def _column(X: Items) -> Items:
+def samples(X: Items) -> Items:
     """The items of a table with one column; iterating over a data frame would give its headings."""
     shape = getattr(X, "shape", ())
     if len(shape) < 2:
@@ -208,7 +237,7 @@ def _column(X: Items) -> Items:
 def _training_data(
     X: Items, y: ArrayLike, sample_weight: ArrayLike | None
 ) -> tuple[list[Example], NDArray[Any], Floats]:
-    examples = list(each_example(_column(X)))
+    examples = list(each_example(samples(X)))
     if not examples:
         raise InputError("there are no examples to train on")
     targets = column_or_1d(y, warn=True)

@@ -1,98 +1,166 @@
 """From labelled examples to a model: one SVM for each class, against all the others."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
+from svmtk_bridge.arrays import Indices
+from svmtk_bridge.conversion import default_kernel, style_of
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.examples import Example, ExampleFile, Notes
+from svmtk_bridge.evaluation.answers import MEASURES, AnswerKey
+from svmtk_bridge.evaluation.evaluating import CLASS_ZERO, misses_of
+from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS, fold_numbers
+from svmtk_bridge.evaluation.tuning import Trial, search
+from svmtk_bridge.examples import Example, ExampleFile, Notes, notes_of
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.calibration import calibrate
 from svmtk_bridge.models.checksum import ExampleChecksum
-from svmtk_bridge.models.classes import NEGATIVE, Classes, find_classes
+from svmtk_bridge.models.classes import Classes, find_classes, sentence_numbers
 from svmtk_bridge.models.model import Model, each_example
 from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB
-from svmtk_bridge.solvers.one_against_all import Part, Training, train_each
+from svmtk_bridge.solvers.one_against_all import Part, Solutions, Training, train_each
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, model_solver
 from svmtk_bridge.solvers.training_set import TrainingSet, require_positive
+from svmtk_bridge.tasks import task_of
+
+_Value = TypeVar("_Value")
 
 
 def train(
     examples: Iterable[Example],
-    kernel: str | None = None,
+    kernel: str | Sequence[str] | None = None,
     *,
-    c: float = 1,
-    cost_factor: float = 1,
+    c: float | Sequence[float] | None = None,
+    cost_factor: float | Sequence[float] | None = None,
+    tune: bool = False,
+    folds: int | None = None,
+    measure: str | None = None,
     solver: str = DEFAULT_SOLVER,
     threads: int | None = None,
     memory: float = DEFAULT_MEMORY_GB,
 ) -> Model:
     """Train on the labelled examples; those with target 0 are counted and left out.
 
-    `kernel` defaults to the one that suits the examples. `cost_factor` weighs errors on a class's
-    own examples against the others, as SVM-light's `-j`. `memory` is in GB.
+    `kernel` defaults to the one that suits the examples, and `c` and `cost_factor` to 1. The latter
+    weighs errors on a class's own examples against the others, as SVM-light's `-j`.
+
+    With `tune`, these three may be lists, or else come from a grid. Cross-validation in `folds` (5)
+    chooses among them and sets the threshold, by `measure` (the task's own), and gives the model
+    probabilities. `model.training["trials"]` lists what was tried. `memory` is in GB.
     """
-    notes = examples.notes if isinstance(examples, ExampleFile) else Notes()
+    specs = _listed("kernel", kernel, tune, lambda spec: Kernel(spec, threads))
+    cs = _listed("c", c, tune, lambda value: require_positive("C", value))
+    factors = _listed(
+        "cost_factor", cost_factor, tune, lambda value: require_positive("the cost factor", value)
+    )
+    for name, value in ("folds", folds), ("measure", measure):
+        if value is not None and not tune:
+            raise InputError(f"{parameter(name)} is for tuning; add {parameter('tune', True)}")
+    if measure not in (None, *MEASURES):
+        raise InputError(f"unknown measure {measure!r}; choose from {', '.join(MEASURES)}")
+    method, memory = model_solver(solver), require_positive("the memory budget", memory)
+
     given = list(each_example(examples))
+    notes = notes_of(examples if isinstance(examples, ExampleFile) else given)
     labelled = [example for example in given if example.target != 0]
-    classes = find_classes(labelled)
+    classes, labels = find_classes(labelled)
     _require_two(classes, given)
-    numbers = {name: number for number, name in enumerate(classes.positive)}
-    gold = np.array([numbers[classes.gold(e)] if e.target > 0 else NEGATIVE for e in labelled])
-    chosen = Kernel(default_kernel(labelled, notes) if kernel is None else kernel, threads=threads)
-    check_kind_of_tree(chosen, notes, labelled[0])
-    data = TrainingSet(chosen, labelled, require_positive("the memory budget", memory), notes)
-    costs = require_positive("C", c), require_positive("the cost factor", cost_factor)
-    method = model_solver(solver)
-    data.require_substance()
-    (solutions,) = train_each(method, data, [Training(Part(np.arange(len(gold)), gold), *costs)])
+    if unlabelled := len(given) - len(labelled):
+        left_out = f"Unlabelled examples (target 0), left out: {unlabelled:,}"
+        warnings.warn(left_out + ("" if classes.negative else f". {CLASS_ZERO}"), stacklevel=2)
     checksum = ExampleChecksum()
     for example in labelled:
         checksum.add(example)
-    training = {
-        "solver": solver,
-        "c": float(c),
-        "cost_factor": float(cost_factor),
-        "examples": len(labelled),
-        "unlabelled": len(given) - len(labelled),
-        "checksum": str(checksum),
-    }
-    return data.model(list(solutions.values()), classes, training=training)
+    record = {"examples": len(labelled), "unlabelled": unlabelled, "checksum": str(checksum)}
 
+    def fitted(data: TrainingSet, c: float, factor: float, start: Solutions | None = None) -> Model:
+        whole = Part(np.arange(len(labels)), labels)
+        (solved,) = train_each(method, data, [Training(whole, c, factor)], {whole: start or {}})
+        training = {"solver": solver, "c": c, "cost_factor": factor, **record}
+        return data.model(list(solved.values()), classes, training=training)
 
-def default_kernel(examples: Sequence[Example], notes: Notes) -> str:
-    """The tree kernel that suits the recipe, plus `linear` if the examples have vectors."""
-    if not any(example.trees for example in examples):
-        return "linear"
-    trees = "path-dtk" if (notes.recipe or {}).get("tree") == "features" else "ptk"
-    return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees
+    kernels = specs or [Kernel(default_kernel(labelled), threads)]
+    if not tune:
+        data = training_set(kernels[0], labelled, memory, notes)
+        return fitted(data, cs[0] if cs else 1.0, factors[0] if factors else 1.0)
 
-
-def check_kind_of_tree(kernel: Kernel, notes: Notes, first: Example) -> None:
-    """Relation kernels read labels as lists of features, and the others compare them whole."""
-    tree = (notes.recipe or {}).get("tree")
-    if any(factor.reads_relations for factor in kernel.factors):
-        if tree == "roles":
-            raise InputError(
-                f"{first.place or 'an example'}: the kernel {kernel.spec} needs both arguments in "
-                f"a tree of node features; convert relations with "
-                f"{parameter('tree', 'features')}, or choose ptk"
+    for each in kernels[1:]:  # A mistake in the last should not wait for the work on the first.
+        training_set(each, labelled, memory, notes)
+    key = _answer_key(labelled, classes, labels, notes)
+    numbers = fold_numbers(labelled, labels, DEFAULT_FOLDS if folds is None else folds)
+    measure = measure or key.task.measure
+    trials: list[Trial] = []
+    for each in kernels:
+        data = training_set(each, labelled, memory, notes)
+        own, best, held_out = search(method, data, key, numbers, measure, cs, factors)
+        if all(best.score > earlier.score for earlier in trials):  # While its rows are at hand.
+            model = replace(
+                fitted(data, best.c, best.cost_factor, held_out.solutions[0]),
+                threshold=best.threshold,
+                calibration=calibrate(held_out.values, labels, negative=classes.has_threshold),
             )
-    elif tree == "features" and kernel.uses_trees:
+        trials += own
+        del data, held_out
+    tuning = {
+        "folds": int(numbers.max()) + 1,
+        "measure": measure,
+        "held_out": max(trial.score for trial in trials),
+        "trials": list(map(asdict, trials)),
+    }
+    return replace(model, training={**model.training, **tuning})
+
+
+def training_set(
+    kernel: Kernel, examples: Sequence[Example], memory: float, notes: Notes, **rest: Any
+) -> TrainingSet:
+    """Refuses a kernel that cannot read the examples, and warns of one that reads them badly."""
+    style = style_of(examples)
+    if any(factor.reads_relations for factor in kernel.factors):
+        if style and not style.has_node_features:
+            raise InputError(
+                f"{examples[0].place or 'an example'}: the kernel {kernel.spec} needs both "
+                f"arguments in a tree of node features; convert relations with "
+                f"{parameter('tree', 'features')}, or choose {style.kernel}"
+            )
+    elif style and style.has_node_features and kernel.uses_trees:
         warnings.warn(
             f"the kernel {kernel.spec} matches two of these nodes only if all their features are "
-            f"equal; for trees that suit it, convert with {parameter('tree', 'roles')}",
+            f"equal; choose {style.kernel}, or convert with {parameter('tree', 'roles')}",
             stacklevel=3,
         )
+    data = TrainingSet(kernel, examples, memory, notes, **rest)
+    data.require_substance()
+    return data
+
+
+def _listed(name: str, given: Any, tune: bool, checked: Callable[[Any], _Value]) -> list[_Value]:
+    values = list(given) if np.ndim(given) else [] if given is None else [given]
+    if len(values) > 1 and not tune:
+        raise InputError(
+            f"{parameter(name)} has {len(values)} values; give one, or add "
+            f"{parameter('tune', True)} to choose among them by cross-validation"
+        )
+    return list(map(checked, values))
+
+
+def _answer_key(
+    examples: Sequence[Example], classes: Classes, labels: Indices, notes: Notes
+) -> AnswerKey:
+    task, qids = task_of(examples[0]), [example.qid for example in examples]
+    sentences = sentence_numbers(examples) if task.is_joint else None
+    groups = None if None in qids else np.array(qids)
+    return AnswerKey(task, classes, labels, sentences, groups, misses_of(notes, classes))
 
 
 def _require_two(classes: Classes, examples: Sequence[Example]) -> None:
     if not examples:
         raise InputError("there are no examples to train on")
-    names = [name for name in (classes.negative, *classes.positive) if name is not None]
-    if len(names) < 2:
-        found = f"only the class {names[0]}" if names else "no labelled example"
+    if len(classes.names) < 2:
+        found = f"only the class {classes.names[0]}" if classes.names else "no labelled example"
         zeros = any(example.target == 0 for example in examples)
         hint = " (a target of 0 means unlabelled; the negative class is -1)" if zeros else ""
         raise InputError(

@@ -6,19 +6,30 @@ from pathlib import Path
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
-from svmtk_bridge.cli.running import running
+from svmtk_bridge.cli import console, options
 
 
 @click.command()
 @click.argument("examples", type=options.INPUT_FILE)
 @click.argument("model", type=options.INPUT_FILE)
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="T",
+    help="The negative class wins where no value is above T.  [default: the model's]",
+)
 @options.threads
 @options.encoding
 @options.rer
 def command(
-    examples: Path, model: Path, as_json: bool, threads: int | None, encoding: str, rer: bool
+    examples: Path,
+    model: Path,
+    as_json: bool,
+    threshold: float | None,
+    threads: int | None,
+    encoding: str,
+    rer: bool,
 ) -> None:
     """Score MODEL, from train, svmtk-learn or any svm_learn, on the file EXAMPLES.
 
@@ -30,8 +41,11 @@ def command(
     from svmtk_bridge.examples import Notes, stream_examples
     from svmtk_bridge.models import Model
 
-    with running(), progress.shown():
-        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
+    with progress.shown():
+        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer).with_threshold(
+            threshold
+        )
         notes = Notes()
-        scores = evaluate(stream_examples(examples, notes, encoding), loaded, notes)
-    click.echo(json.dumps(scores.as_dict(), indent=2) if as_json else format_report(scores))
+        stream = stream_examples(examples, notes, encoding, keep_sentences=True)
+        scores = evaluate(stream, loaded, notes)
+    console.result(json.dumps(scores.as_dict(), indent=2) if as_json else format_report(scores))

@@ -7,7 +7,6 @@ import click
 from svmtk_bridge import progress
 from svmtk_bridge.cli import options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
-from svmtk_bridge.cli.running import running
 
 
 @click.command()
@@ -20,7 +19,14 @@ from svmtk_bridge.cli.running import running
     type=click.Choice(["values", "tsv", "jsonl"]),
     help="values: a line for each example, with its decision value as svm_classify writes it, or "
     "with more than two classes the winner and its value. tsv: ids, the winner and all classes' "
-    "values. jsonl: the relations or tokens found.  [default: by the extension, or values]",
+    "values and, from a tuned model, probabilities. "
+    "jsonl: the relations or tokens found.  [default: by the extension, or values]",
+)
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="T",
+    help="The negative class wins where no value is above T.  [default: the model's]",
 )
 @options.threads
 @options.encoding
@@ -30,6 +36,7 @@ def command(
     model: Path,
     output: Path,
     layout: str | None,
+    threshold: float | None,
     threads: int | None,
     encoding: str,
     rer: bool,
@@ -39,8 +46,10 @@ def command(
     from svmtk_bridge.models import Model, write_predictions
 
     refuse_overwriting(output, examples, model)
-    with running(), progress.shown():
-        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
+    with progress.shown():
+        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer).with_threshold(
+            threshold
+        )
         notes = Notes()
         predictions = loaded.stream(stream_examples(examples, notes, encoding), notes)
         write_predictions(output, predictions, loaded.classes, layout)

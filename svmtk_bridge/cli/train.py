@@ -6,9 +6,15 @@ from typing import Any
 import click
 
 from svmtk_bridge import progress
-from svmtk_bridge.cli import options
+from svmtk_bridge.applications.train import train
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
-from svmtk_bridge.cli.running import running
+from svmtk_bridge.errors import parameter
+from svmtk_bridge.evaluation.answers import MEASURES
+from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS
+from svmtk_bridge.examples import read_examples
+from svmtk_bridge.examples.file import holds_examples
+from svmtk_bridge.files import replacing
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, MODEL_SOLVERS
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
@@ -21,19 +27,33 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
     "-k",
     "--kernel",
     metavar="SPEC",
+    multiple=True,
     help="The kernel, such as ptk+linear.  [default: the one that suits the file]",
 )
 @click.option(
-    "-c", type=_POSITIVE, default=1, show_default=True, metavar="C", help="The cost of an error."
+    "-c", type=_POSITIVE, multiple=True, metavar="C", help="The cost of an error.  [default: 1]"
 )
 @click.option(
     "-j",
     "--cost-factor",
     type=_POSITIVE,
-    default=1,
-    show_default=True,
+    multiple=True,
     metavar="COST",
-    help="How much more an error on a positive example costs.",
+    help="How much more an error on a positive example costs.  [default: 1]",
+)
+@click.option(
+    "--tune",
+    is_flag=True,
+    help="Choose C, the cost factor and the threshold by cross-validation, and give the model "
+    "probabilities. Repeat -k, -c or -j to say what is tried.",
+)
+@click.option(
+    "--folds", type=click.IntRange(min=2), help=f"The folds of --tune.  [default: {DEFAULT_FOLDS}]"
+)
+@click.option(
+    "--measure",
+    type=click.Choice(MEASURES),
+    help="The score that --tune raises.  [default: the task's, mostly f1]",
 )
 @click.option(
     "--solver",
@@ -57,26 +77,25 @@ def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None
 
     With more than two classes, each is trained against all the others.
     """
-    from svmtk_bridge.applications.train import train
-    from svmtk_bridge.examples import read_examples
-    from svmtk_bridge.examples.file import holds_examples
-    from svmtk_bridge.files import replacing
-
+    for name in () if settings["tune"] else ("kernel", "c", "cost_factor"):
+        if len(settings[name]) > 1:
+            console.note(f"the last {parameter(name)} is taken; --tune would try each")
+            settings[name] = settings[name][-1]
     if holds_examples(model) and not model.samefile(examples):
         raise click.ClickException(
             f"{model}: this is an example file, and the model would replace it; name another file"
         )
     refuse_overwriting(model, examples)
     # Entered first, so that a place that cannot be written is found before the work.
-    with replacing(model) as scratch, running(), progress.shown():
+    with replacing(model) as scratch, progress.shown():
         progress.report("Reading examples")
         trained = train(read_examples(examples, encoding), **settings)
         trained.save(scratch)
-    if unlabelled := trained.training["unlabelled"]:
-        click.echo(f"Unlabelled examples (target 0), left out: {unlabelled:,}", err=True)
-    classes = len(trained.classes.positive) + (trained.classes.negative is not None)
-    click.echo(
-        f"Wrote {model}: {trained.kernel.spec}, {classes} classes, {len(trained.support):,} "
-        f"support vectors from {trained.training['examples']:,} examples",
-        err=True,
+    if settings["tune"]:
+        from svmtk_bridge.evaluation.report import format_trials  # Rich is slow to import.
+
+        console.result(format_trials(trained.training))
+    console.status(
+        f"Wrote {model}: {trained.kernel.spec}, {len(trained.classes.names)} classes, "
+        f"{len(trained.support):,} support vectors from {trained.training['examples']:,} examples"
     )

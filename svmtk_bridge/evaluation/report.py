@@ -2,6 +2,8 @@
 
 import sys
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -9,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from svmtk_bridge.evaluation.scores import Counts, Scores, natural_order
+from svmtk_bridge.quoting import printable
 
 _WIDEST_GRID = 30
 _COMMONEST_CONFUSIONS = 30
@@ -24,6 +27,22 @@ def format_report(scores: Scores) -> str:
     return "\n\n".join(parts)
 
 
+def format_trials(training: Mapping[str, Any]) -> str:
+    """What tuning tried, from a model's `training`, with a star at its choice."""
+    measure = f"held-out {training['measure']}"
+    table = _table("kernel", "C", "cost factor", "threshold", measure, "")
+    chosen = max(training["trials"], key=lambda trial: trial["score"])
+    for trial in training["trials"]:
+        settings = (f"{trial[key]:g}" for key in ("c", "cost_factor", "threshold"))
+        mark = "*" if trial is chosen else ""
+        table.add_row(_text(trial["kernel"]), *settings, f"{trial['score']:.4f}", mark)
+    return (
+        f"{_render(table)}\n\nChose {chosen['kernel']} with C {chosen['c']:g}, cost factor "
+        f"{chosen['cost_factor']:g} and threshold {chosen['threshold']:g}: {measure} "
+        f"{chosen['score']:.4f} in {training['folds']} folds"
+    )
+
+
 def _render(table: Table) -> str:
     """Never wrapped to the terminal, which would cut figures short."""
     console = Console(width=sys.maxsize, color_system=None, force_jupyter=False)
@@ -32,18 +51,22 @@ def _render(table: Table) -> str:
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
+def _text(text: str) -> Text:
+    return Text(printable(text))
+
+
 def _table(label: str, *headings: str) -> Table:
     table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column(Text(label))
+    table.add_column(_text(label))
     for heading in headings:
-        table.add_column(Text(heading), justify="right")
+        table.add_column(_text(heading), justify="right")
     return table
 
 
 def _score_table(scores: Scores) -> Table:
     table = _table("class", "precision", "recall", "F1", "correct", "predicted", "gold")
     for name, counts in scores.types.items():
-        table.add_row(Text(name), *_cells(counts))
+        table.add_row(_text(name), *_cells(counts))
     if len(scores.types) != 1:
         table.add_section()
         table.add_row("micro", *_cells(scores.micro))
@@ -67,7 +90,7 @@ def _confusion_table(scores: Scores) -> Table:
         errors = Counter({pair: n for pair, n in scores.confusion.items() if pair[0] != pair[1]})
         table = _table("commonest errors: gold", "predicted", "examples")
         for (gold, predicted), count in errors.most_common(_COMMONEST_CONFUSIONS):
-            table.add_row(Text(gold), Text(predicted), f"{count:,}")
+            table.add_row(_text(gold), _text(predicted), f"{count:,}")
         return table
     numbered = sum(len(name) + 2 for name in names) > 50
     headings = [str(number) for number in range(1, len(names) + 1)] if numbered else names
@@ -75,12 +98,18 @@ def _confusion_table(scores: Scores) -> Table:
     for heading, gold in zip(headings, names, strict=True):
         counts = (scores.confusion.get((gold, predicted), 0) for predicted in names)
         label = f"{heading:>2} {gold}" if numbered else gold
-        table.add_row(Text(label), *(f"{count:,}" if count else "." for count in counts))
+        table.add_row(_text(label), *(f"{count:,}" if count else "." for count in counts))
     return table
 
 
 def _remarks(scores: Scores) -> list[str]:
     remarks = [f"Accuracy: {scores.accuracy:.4f} on {scores.examples:,} examples"]
+    if scores.auc is not None:
+        remarks.append(f"AUC: {scores.auc:.4f}, average precision: {scores.average_precision:.4f}")
+    if scores.map is not None:
+        remarks.append(f"Within groups, MAP: {scores.map:.4f}, MRR: {scores.mrr:.4f}")
+    if scores.calibration_error is not None:
+        remarks.append(f"Calibration error: {scores.calibration_error:.4f}")
     if scores.misses:
         reasons = Counter(miss.reason for miss in scores.misses).most_common()
         remarks.append(

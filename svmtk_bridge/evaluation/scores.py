@@ -12,7 +12,9 @@ from functools import cached_property
 from typing import Any
 
 from svmtk_bridge.examples import Miss
-from svmtk_bridge.models import split_direction
+from svmtk_bridge.tasks import split_direction
+
+_OCCASIONAL = ("map", "mrr", "calibration_error")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,13 @@ class Scores:
     """The number of examples that could not be scored."""
     signature: str = field(default="", compare=False)
     """The version, settings and data behind the figures."""
+    auc: float | None = None
+    average_precision: float | None = None
+    map: float | None = None
+    """The mean average precision within groups, where examples have a `qid`."""
+    mrr: float | None = None
+    calibration_error: float | None = None
+    """Of a model with probabilities."""
 
     def __repr__(self) -> str:
         names = ("precision", "recall", "f1", "macro_f1", "accuracy")
@@ -121,6 +130,11 @@ class Scores:
             confusion.setdefault(gold, {})[predicted] = count
         return {
             **{name: getattr(self, name) for name in (*figures, "examples", "unlabelled")},
+            "auc": self.auc,
+            "average_precision": self.average_precision,
+            **{
+                name: getattr(self, name) for name in _OCCASIONAL if getattr(self, name) is not None
+            },
             "misses": len(self.misses),
             "miss_reasons": dict(Counter(miss.reason for miss in self.misses).most_common()),
             "negative": self.negative,

@@ -1,5 +1,6 @@
 """Kernels on examples, computed by the C library."""
 
+from svmtk_bridge.kernels.index import KernelIndex
 from svmtk_bridge.kernels.items import Item, as_example
 from svmtk_bridge.kernels.kernel import Kernel, Shares, with_defaults
 from svmtk_bridge.kernels.prepared import Columns, Prepared
@@ -10,6 +11,7 @@ __all__ = [
     "Factor",
     "Item",
     "Kernel",
+    "KernelIndex",
     "Prepared",
     "Shares",
     "as_example",

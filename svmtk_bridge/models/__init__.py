@@ -1,6 +1,6 @@
 """Trained models, their predictions and their files."""
 
-from svmtk_bridge.models.classes import Classes, find_classes, split_direction
+from svmtk_bridge.models.classes import Classes, find_classes
 from svmtk_bridge.models.model import Estimator, Model, Prediction, as_model
 from svmtk_bridge.models.predictions import describe, write_predictions
 
@@ -12,6 +12,5 @@ __all__ = [
     "as_model",
     "describe",
     "find_classes",
-    "split_direction",
     "write_predictions",
 ]

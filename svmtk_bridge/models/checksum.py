@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from svmtk_bridge.examples import Example
+from svmtk_bridge.examples import Example, StoredSentence
 
 _DIGITS = 10
 
@@ -22,6 +22,11 @@ class ExampleChecksum:
 
     def __str__(self) -> str:
         return self._hash.hexdigest()[:_DIGITS]
+
+
+def sentence_checksum(sentence: StoredSentence) -> str:
+    whole = f"{sentence.document}\0{sentence.id}\0{sentence.text}"
+    return hashlib.sha256(whole.encode(errors="replace")).hexdigest()[:_DIGITS]
 
 
 def recipe_checksum(recipe: dict[str, Any]) -> str:

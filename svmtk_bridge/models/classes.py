@@ -9,6 +9,7 @@ from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.example import format_number
+from svmtk_bridge.tasks import Task
 
 NEGATIVE = -1
 """The negative class's number. The positive classes count from 0."""
@@ -16,7 +17,7 @@ NEGATIVE = -1
 
 @dataclass(frozen=True)
 class Classes:
-    """Each positive class has an SVM. The negative class wins where none is above 0.
+    """Each positive class has an SVM. The negative class wins where none is above the threshold.
 
     An estimator's negative class may have an SVM too, and then wins as the others do.
     """
@@ -26,11 +27,31 @@ class Classes:
     named: bool = True
     """False if the examples had no `class=`, so that the names are their targets."""
 
+    @property
+    def has_threshold(self) -> bool:
+        """Whether there is a negative class without an SVM of its own."""
+        return self.negative is not None and self.negative not in self.positive
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All classes. One without an SVM is last, where `NEGATIVE` finds it."""
+        return (*self.positive, str(self.negative)) if self.has_threshold else self.positive
+
+    def decode(
+        self,
+        values: Floats,
+        threshold: float = 0,
+        task: type[Task] = Task,
+        sentences: Indices | None = None,
+    ) -> Indices:
+        """The number of the winning class for each row of decision values."""
+        return task.decode(
+            values, self.positive, threshold if self.has_threshold else None, sentences
+        )
+
     def choose(self, values: Floats) -> list[str]:
-        """The winning class for each row of decision values."""
-        has_none = self.negative is not None and self.negative not in self.positive
-        names = (*self.positive, self.negative or "")
-        return [names[number] for number in winners(values, 0 if has_none else None).tolist()]
+        """The names of those classes, at the threshold 0."""
+        return [self.names[number] for number in self.decode(values).tolist()]
 
     def gold(self, example: Example) -> str:
         """The true class of a labelled example, in these classes' terms."""
@@ -57,17 +78,17 @@ class Classes:
 
 
 def winners(values: Floats, threshold: float | None) -> Indices:
-    """The column of each row's highest value, or `NEGATIVE` if that is not above a threshold."""
-    best = values.argmax(axis=1)
-    return best if threshold is None else np.where(values.max(axis=1) > threshold, best, NEGATIVE)
+    return Task.decode(values, (), threshold)
 
 
-def find_classes(examples: Iterable[Example]) -> Classes:
-    """The classes of labelled examples, in the order of their targets."""
+def find_classes(examples: Iterable[Example]) -> tuple[Classes, Indices]:
+    """The classes of labelled examples, in the order of their targets, and each one's number."""
+    own = []
     targets: dict[str, float] = {}
     first: dict[bool, Example] = {}
     for example in examples:
         name, named = _name(example)
+        own.append(name)
         if example.target > 0:
             first.setdefault(named, example)
         target = targets.setdefault(name, example.target)
@@ -83,18 +104,24 @@ def find_classes(examples: Iterable[Example]) -> Classes:
         )
     names = sorted(targets, key=lambda name: (targets[name], name))
     negative = next((name for name in names if targets[name] < 0), None)
-    return Classes(tuple(name for name in names if targets[name] > 0), negative, True in first)
+    numbers = {name: n for n, name in enumerate(name for name in names if targets[name] > 0)}
+    labels = np.array([numbers.get(name, NEGATIVE) for name in own], np.intp)
+    return Classes(tuple(numbers), negative, True in first), labels
 
 
-def split_direction(class_name: str) -> tuple[str, str]:
-    """A relation's type, and `(1,2)`, `(2,1)` or nothing."""
-    if class_name.endswith(("(1,2)", "(2,1)")):
-        return class_name[:-5], class_name[-5:]
-    return class_name, ""
+def sentence_numbers(examples: Iterable[Example]) -> Indices:
+    """A number for each example's sentence."""
+    numbers: dict[tuple[str, str], int] = {}
+    return np.array([numbers.setdefault(each.sentence_id, len(numbers)) for each in examples])
 
 
 def _name(example: Example) -> tuple[str, bool]:
     target = example.target
+    if isinstance(target, str) or target is None:
+        raise InputError(
+            f"{_where(example)}: the target {target!r} is no number; use -1, 1, 2, ... and name "
+            f"the class by comment='class=NAME', or give any labels to TreeKernelSVC as y"
+        )
     if target != -1 and not (target >= 1 and float(target).is_integer()):
         raise InputError(
             f"{_where(example)}: the target {format_number(target)} is no class; use -1 for the "

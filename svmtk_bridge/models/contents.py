@@ -7,6 +7,7 @@ from typing import Any
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.examples import Example, Notes
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.calibration import Calibration
 from svmtk_bridge.models.classes import Classes
 
 
@@ -23,5 +24,10 @@ class Contents:
     """The recipe, the parses' labels, and the text of the support vectors' sentences."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """The solver, its settings, and the size and checksum of the training data."""
+    threshold: float = 0
+    """The negative class wins where no decision value is above this."""
+    calibration: Calibration | None = None
+    trained_on: frozenset[str] = frozenset()
+    """The checksums of the training sentences."""
     built_in: bool = False
     """Of SVM-light's `-t 0` to `-t 3`, which see the first vector only, and zeros for none."""

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from svmtk_bridge.files import StrPath
+from svmtk_bridge.files import StrPath, replacing_files
 from svmtk_bridge.models.formats import native, svmlight
 from svmtk_bridge.models.model import Estimator, Model, as_model
 
@@ -12,11 +12,11 @@ def export(model: Model | Estimator, folder: StrPath) -> dict[str, Path]:
     """Write a file that `svm_classify` runs for each positive class, and return them by class."""
     model = as_model(model)
     native.refuse_built_in(model)
-    Path(folder).mkdir(parents=True, exist_ok=True)
     paths = {}
-    for column, name in enumerate(model.classes.positive):
-        # The number keeps apart names that differ only in case or in punctuation.
-        stem = re.sub(r"[^\w-]+", "_", name).strip("_")[:50]
-        paths[name] = Path(folder, f"{column + 1}-{stem}.model")
-        svmlight.write(paths[name], model, column)
+    with replacing_files(folder) as scratch:
+        for column, name in enumerate(model.classes.positive):
+            # The number keeps apart names that differ only in case or in punctuation.
+            stem = re.sub(r"[^\w-]+", "_", name).strip("_")[:50]
+            paths[name] = Path(folder, f"{column + 1}-{stem}.model")
+            svmlight.write(scratch / paths[name].name, model, column, home=Path(folder))
     return paths

@@ -1,26 +1,31 @@
 """A trained model, whichever solver or program made it, and its decisions."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import chain, islice
+from numbers import Real
 from typing import Any, Protocol, Self
 
 import numpy as np
 
 from svmtk_bridge import progress
 from svmtk_bridge.arrays import Floats
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.conversion import require_same_recipe
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
-from svmtk_bridge.examples.notes import require_same_recipe
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Columns, Prepared, as_example
+from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats import native, read_model
 from svmtk_bridge.models.formats.layout import first_vector_only
+from svmtk_bridge.tasks import Task, task_of
 
 Items = Iterable[Example | str]
+Chunk = tuple[list[Example], Floats]
 
 _CHUNK_VALUES = 4_000_000
 _CHUNK_EXAMPLES = 1000
@@ -35,11 +40,16 @@ class Prediction:
     class_name: str
     values: Floats
     """The decision value of each positive class."""
+    score: float
+    """The value of the predicted class, or for the negative class the highest."""
+    threshold: float = 0
+    probabilities: Mapping[str, float] | None = None
+    """Of each class, if the model is calibrated."""
 
     @property
-    def score(self) -> float:
-        """The highest decision value."""
-        return float(self.values.max())
+    def probability(self) -> float | None:
+        """Of the predicted class."""
+        return self.probabilities[self.class_name] if self.probabilities else None
 
 
 class Model(Contents):
@@ -73,6 +83,23 @@ class Model(Contents):
         """Write the model as one file, whole or not at all."""
         native.write(path, self)
 
+    def with_threshold(self, threshold: float | None) -> Self:
+        """The same model with another threshold. None keeps its own."""
+        if threshold is None:
+            return self
+        if not isinstance(threshold, Real) or not math.isfinite(threshold):
+            raise InputError(f"{parameter('threshold')} is {threshold!r}; give a finite number")
+        if not self.classes.has_threshold:
+            raise InputError(
+                f"{parameter('threshold')} decides when the negative class wins, and in this model "
+                f"the highest value always does; leave it out"
+            )
+        return replace(self, threshold=float(threshold))
+
+    @cached_property
+    def task(self) -> type[Task]:
+        return task_of(replace(next(iter(self.support), Example()), notes=self.notes))
+
     @cached_property
     def prepared(self) -> Prepared:
         """The support vectors, as the kernel has read them."""
@@ -91,14 +118,33 @@ class Model(Contents):
         """The class of each item."""
         return [prediction.class_name for prediction in self.stream(items)]
 
+    def predict_proba(self, items: Items) -> Floats:
+        """A tuned model's probabilities: a row for each item, a column for each `classes.names`."""
+        return self.probabilities(self.decision_function(items if self.calibration else []))
+
+    def probabilities(self, values: Floats) -> Floats:
+        """The same from decision values."""
+        if self.calibration is None:
+            raise InputError(
+                f"the model has no probabilities; train with {parameter('tune', True)}"
+            )
+        return self.calibration.probabilities(values, negative=self.classes.has_threshold)
+
     def stream(self, items: Items, notes: Notes | None = None) -> Iterator[Prediction]:
         """Predictions as the items come. `notes` are those that `stream_examples` is filling."""
-        for examples, values in self.chunks(items, notes):
-            yield from map(Prediction, examples, self.classes.choose(values), values)
+        chunks, names, joint = self.chunks(items, notes), self.classes.names, self.task.is_joint
+        for examples, values in self._whole_sentences(chunks) if joint else chunks:
+            sentences = sentence_numbers(examples) if joint else None
+            winners = self.classes.decode(values, self.threshold, self.task, sentences)
+            columns = np.where(winners == NEGATIVE, values.argmax(axis=1), winners)
+            scores = values[np.arange(len(values)), columns].tolist()
+            chances = self.probabilities(values).tolist() if self.calibration else None
+            for row, example in enumerate(examples):
+                own = dict(zip(names, chances[row], strict=True)) if chances else None
+                name = names[winners[row]]
+                yield Prediction(example, name, values[row], scores[row], self.threshold, own)
 
-    def chunks(
-        self, items: Items, notes: Notes | None = None
-    ) -> Iterator[tuple[list[Example], Floats]]:
+    def chunks(self, items: Items, notes: Notes | None = None) -> Iterator[Chunk]:
         """As `unchecked_chunks`, but refuses input that was not made as the model's was."""
         if isinstance(items, ExampleFile):
             notes = items.notes
@@ -107,20 +153,20 @@ class Model(Contents):
             return
         source = file_of(first)
         # A recipe may stand on any line, so it is checked before, during and after the work.
-        self._check_recipe(notes, source)
+        self._check_recipes([notes, first.notes], source)
         lacking = self._parts_expected()
         for examples, values in self.unchecked_chunks(chain([first], rest)):
-            self._check_recipe(notes, source)
+            self._check_recipes([notes, *(example.notes for example in examples)], source)
             lacking = [part for part in lacking if not any(getattr(e, part) for e in examples)]
             yield examples, values
-        self._check_recipe(notes, source)
+        self._check_recipes([notes], source)
         if lacking:
             raise InputError(
                 f"{source}: no example has {lacking[0]}, and the model ({self.kernel.spec}) "
                 f"was trained with them; convert both with the same options"
             )
 
-    def unchecked_chunks(self, items: Items) -> Iterator[tuple[list[Example], Floats]]:
+    def unchecked_chunks(self, items: Items) -> Iterator[Chunk]:
         """Some examples at a time with their decision values, in memory that does not grow."""
         examples = each_example(items)
         if self.built_in:
@@ -135,7 +181,7 @@ class Model(Contents):
             done += len(chunk)
             progress.report(f"Classified {done:,} examples")
 
-    def joined(self, chunks: Iterable[tuple[list[Example], Floats]]) -> Floats:
+    def joined(self, chunks: Iterable[Chunk]) -> Floats:
         """The values of all chunks as one matrix."""
         return np.concatenate([np.empty((0, len(self.biases))), *(values for _, values in chunks)])
 
@@ -152,9 +198,21 @@ class Model(Contents):
         used = {"trees": self.kernel.uses_trees, "vectors": self.kernel.uses_vectors}
         return [part for part in used if used[part] and all(getattr(e, part) for e in self.support)]
 
-    def _check_recipe(self, notes: Notes | None, source: str) -> None:
-        if notes and notes.recipe is not None and self.notes.recipe is not None:
-            require_same_recipe(self.notes.recipe, notes.recipe, source, "the model")
+    def _check_recipes(self, found: list[Notes | None], source: str) -> None:
+        for notes in {id(each): each for each in found if each}.values():
+            require_same_recipe(self.notes, notes, source, "the model")
+
+    def _whole_sentences(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Moves each chunk's last sentence to the next, in which it may go on."""
+        examples, values = list[Example](), self.joined([])
+        for chunk in chunks:
+            examples, values = examples + chunk[0], np.concatenate([values, chunk[1]])
+            numbers = sentence_numbers(examples)
+            if end := int(np.flatnonzero(np.diff(numbers)).max(initial=-1)) + 1:
+                yield examples[:end], values[:end]
+                examples, values = examples[end:], values[end:]
+        if examples:
+            yield examples, values
 
 
 class Estimator(Protocol):

@@ -1,17 +1,15 @@
 """Predictions as files: bare decision values, a table with ids, or what was found as JSON Lines."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any, TextIO
 
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.files import StrPath, write_text
-from svmtk_bridge.models.classes import Classes, split_direction
+from svmtk_bridge.files import StrPath, plain_name, write_text
+from svmtk_bridge.models.classes import Classes
 from svmtk_bridge.models.model import Prediction
-
-_IDS = ("doc", "sent", "token", "arg1", "arg2")
+from svmtk_bridge.quoting import row_writer
+from svmtk_bridge.tasks import ID_KEYS, task_of
 
 
 def write_predictions(
@@ -19,7 +17,7 @@ def write_predictions(
 ) -> None:
     """Write `values`, `tsv` or `jsonl`: by default what the extension says, or else `values`."""
     if layout is None:
-        extension = Path(path).suffix.lower().removeprefix(".")
+        extension = plain_name(path).suffix.lower().removeprefix(".")
         if extension in ("csv", "json"):
             raise InputError(
                 f"{path}: predictions are not written as .{extension}; name a .tsv or .jsonl file, "
@@ -33,43 +31,43 @@ def write_predictions(
 
 
 def describe(prediction: Prediction) -> dict[str, Any]:
-    """A relation or a token in readable form. A relation's `arg1` is the one in the first role."""
+    """What was found, in the readable form of the example's task."""
     info = prediction.example.info
-    record: dict[str, Any] = {"document": info.get("doc"), "sentence": info.get("sent")}
-    if "arg1" in info:
-        name, direction = split_direction(prediction.class_name)
-        record["type"] = name
-        for role, n in zip(("arg1", "arg2"), "21" if direction == "(2,1)" else "12", strict=True):
-            keys = {"id": f"arg{n}", "text": f"text{n}", "type": f"type{n}"}
-            record[role] = {field: info.get(key) for field, key in keys.items()}
-    else:
-        token = info.get("token", "")
-        record["token"] = int(token) if token.isdecimal() else None
-        record |= {"text": info.get("text"), "type": prediction.class_name}
-    record["score"] = float(_number(prediction.score))
+    record = {
+        "document": info.get("doc"),
+        "sentence": info.get("sent"),
+        **task_of(prediction.example).describe(info, prediction.class_name),
+        "score": float(_number(prediction.score)),
+        "probability": prediction.probability and float(_number(prediction.probability)),
+    }
     return {key: value for key, value in record.items() if value is not None}
 
 
 def _write_values(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:
+    """Less the threshold, so that the sign is the decision, as it is for `svm_classify`."""
+    write_row = row_writer(stream)
     for prediction in predictions:
-        values = prediction.values
+        values = prediction.values - prediction.threshold
         if len(values) == 1:
             print(_number(values[0]), file=stream)
         elif len(values) == 2 and classes.negative is None:
             print(_number((values[0] - values[1]) / 2), file=stream)
         else:
-            csv.writer(stream, delimiter="\t", lineterminator="\n").writerow(
-                [prediction.class_name, _number(prediction.score)]
-            )
+            write_row([prediction.class_name, _number(prediction.score - prediction.threshold)])
 
 
 def _write_table(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:
-    table = csv.writer(stream, delimiter="\t", lineterminator="\n")
-    table.writerow(["example", *_IDS, "predicted", *(f"value:{c}" for c in classes.positive)])
+    write_row = row_writer(stream)
+    headings = ["example", *ID_KEYS, "predicted", *(f"value:{name}" for name in classes.positive)]
+    number = 0
     for number, prediction in enumerate(predictions, 1):
-        info = prediction.example.info
-        ids = (info.get(key, "") for key in _IDS)
-        table.writerow([number, *ids, prediction.class_name, *map(_number, prediction.values)])
+        info, chances = prediction.example.info, prediction.probabilities or {}
+        if number == 1:
+            write_row([*headings, *(f"probability:{name}" for name in chances)])
+        figures = map(_number, (*prediction.values, *chances.values()))
+        write_row([number, *(info.get(k, "") for k in ID_KEYS), prediction.class_name, *figures])
+    if not number:
+        write_row(headings)
 
 
 def _write_found(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:

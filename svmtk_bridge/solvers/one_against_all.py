@@ -43,16 +43,16 @@ def train_each(
     solver: Solver,
     data: TrainingSet,
     trainings: Sequence[Training],
-    start: Solutions | None = None,
+    starts: Mapping[Part, Solutions] | None = None,
     **options: Any,
 ) -> Iterator[Solutions]:
     """The solutions of each training in turn. It is quickest with C rising, and all parts at each.
 
     A solver that shares no rows gets the neighbouring trainings of one part in one call.
     """
-    latest: dict[Part, Solutions] = {}
+    latest = dict(starts or {})
     for wave in _waves(solver, trainings):
-        first = next(iter(latest.values()), start or {})
+        first = next(iter(latest.values()), {})
         problems = [_problems(data, each, latest.get(each.part, first)) for each in wave]
         pending = [each for own in problems for each in own.values() if np.ptp(each.targets)]
         step = _PROBLEMS_AT_ONCE if solver.shares_rows else len(pending) + 1

@@ -11,9 +11,10 @@ import numpy as np
 from svmtk_bridge import progress
 from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example, Notes
+from svmtk_bridge.examples import Example, Notes, StoredSentence
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.models import Classes, Model
+from svmtk_bridge.models.checksum import sentence_checksum
 from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, bytes_of
 from svmtk_bridge.solvers.problem import Solution
 from svmtk_bridge.solvers.rows import RowStore
@@ -38,7 +39,8 @@ class TrainingSet:
     ) -> Floats:
         """C times an example's weight, its `cost`, and the cost factor if it is positive."""
         own = self._costs if positions is None else self._costs[positions]
-        return np.asarray(c * own * np.where(targets > 0, cost_factor, 1))
+        bounds: Floats = c * own * np.where(targets > 0, cost_factor, 1)
+        return bounds
 
     @cached_property
     def _costs(self) -> Floats:
@@ -48,7 +50,7 @@ class TrainingSet:
                     f"{example.place or 'an example'}: the cost is {example.cost}; give 0 or more"
                 )
         costs = np.array([1.0 if each.cost is None else each.cost for each in self.examples])
-        return costs * self.weights
+        return np.asarray(costs * self.weights)
 
     @cached_property
     def prepared(self) -> Prepared:
@@ -79,10 +81,26 @@ class TrainingSet:
         """The model with a solution for each positive class, and the notes that it needs."""
         coefficients = np.column_stack([solution.coefficients for solution in solutions])
         used = np.flatnonzero(coefficients.any(axis=1))
-        support = [self.examples[i] for i in used.tolist()]
         biases = np.array([solution.bias for solution in solutions])
-        notes = _notes_of(support, self.notes)
-        return Model(self.kernel, support, coefficients[used], biases, classes, notes, **rest)
+        stored = self.notes.sentences
+        ids = [example.sentence_id for example in self.examples] if stored else []
+        kept = (ids[i] for i in used.tolist() if stored and ids[i] in stored)
+        sentences: dict[tuple[str, str], StoredSentence] = {
+            key: replace(stored[key], parse="") for key in kept
+        }
+        notes = Notes(self.notes.recipe, set(self.notes.labels), sentences)
+        support = [replace(self.examples[i], notes=notes) for i in used.tolist()]
+        seen = frozenset(sentence_checksum(stored[key]) for key in stored.keys() & ids)
+        return Model(
+            self.kernel,
+            support,
+            coefficients[used],
+            biases,
+            classes,
+            notes,
+            trained_on=seen,
+            **rest,
+        )
 
     def require_substance(self) -> None:
         """Refuse a kernel that cannot see these examples, rather than learn a constant."""
@@ -123,11 +141,3 @@ def require_positive(name: str, value: object) -> float:
 
 def _most(examples: Sequence[Example], parts: str) -> int:
     return max(len(getattr(example, parts)) for example in examples)
-
-
-def _notes_of(support: Sequence[Example], notes: Notes) -> Notes:
-    keys = ((info.get("doc", ""), info.get("sent", "")) for info in (e.info for e in support))
-    sentences = {
-        key: replace(notes.sentences[key], parse="") for key in keys if key in notes.sentences
-    }
-    return Notes(notes.recipe, set(notes.labels), sentences)

@@ -50,7 +50,7 @@ def test_more_classes_give_the_winner_or_a_table(predict):
 def test_relations_are_written_with_their_arguments_in_role_order(predict):
     mentions = " arg1=m1 arg2=m2 text1=J.%20F.%20K. text2=Oswald type1=Peop type2=Peop"
     examples = make_examples(40, ("none", "Kill(1,2)", "Kill(2,1)"), noise=0)
-    examples = [replace(e, comment=e.comment + mentions) for e in examples]
+    examples = [replace(e, comment=e.comment.partition(" token=")[0] + mentions) for e in examples]
     records = [json.loads(line) for line in predict(examples, "out", "--format", "jsonl")[1]]
     assert [r["example"] for r in records] == [n for n, e in enumerate(examples, 1) if e.target > 0]
     kennedy = {"id": "m1", "text": "J. F. K.", "type": "Peop"}
@@ -63,7 +63,7 @@ def test_relations_are_written_with_their_arguments_in_role_order(predict):
 
 @pytest.mark.parametrize(
     ("ending", "message"),
-    [("+1 |BT| (a |ET|", "x.dat:1201"), ('#svmtk recipe {"tree": "other"}', "recipe conflicts")],
+    [("+1 |BT| (a |ET|", "x.dat:1201"), ('#svmtk recipe {"mark": "none"}', "recipe conflicts")],
 )
 def test_a_late_error_leaves_the_earlier_output(run, formats, tmp_path, ending, message):
     (tmp_path / "x.dat").write_text("+1 1:1 #|BT| (a b) |ET|\n" * 1200 + ending)

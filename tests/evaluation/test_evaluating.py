@@ -8,6 +8,8 @@ from svmtk_bridge.evaluation import evaluate
 from svmtk_bridge.examples import Miss, Notes
 from tests.learning.samples import make_examples
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*was trained on")
+
 
 def unnamed(examples):
     return [replace(example, comment="") for example in examples]
@@ -30,7 +32,7 @@ def test_two_classes_need_no_names_and_more_do():
     for test, training in (unnamed(three), three), (three, unnamed(three)):
         with pytest.raises(InputError, match="only one of the two files names its classes"):
             evaluate(test, train(training))
-    with pytest.raises(InputError, match=r"knows only .* convert with --positive"):
+    with pytest.raises(InputError, match=r"knows only .* convert with `positive`"):
         evaluate(three, train(unnamed(two)))
 
 

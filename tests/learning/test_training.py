@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from svmtk_bridge import Example, ExampleFile, InputError, Kernel
-from svmtk_bridge.applications.train import default_kernel, train
+from svmtk_bridge import Example, ExampleFile, InputError, Kernel, evaluate
+from svmtk_bridge.applications.train import train
+from svmtk_bridge.conversion import Recipe, default_kernel
 from svmtk_bridge.examples import Notes, StoredSentence
 from svmtk_bridge.models import Classes
 from tests.learning.samples import host_program, make_examples
@@ -55,17 +56,31 @@ def test_classes_are_matched_by_name_across_files_that_number_them_differently()
 
 def test_unlabelled_examples_are_counted_and_left_out():
     examples = make_examples(60)
-    model = train(examples + [replace(e, target=0) for e in make_examples(7, seed=1)])
+    with pytest.warns(UserWarning, match=r"left out: 7$"):
+        model = train(examples + [replace(e, target=0) for e in make_examples(7, seed=1)])
     assert (model.training["examples"], model.training["unlabelled"]) == (60, 7)
     np.testing.assert_array_equal(model.coefficients, train(examples).coefficients)
 
 
+def test_a_class_0_is_not_dropped_in_silence():
+    examples = make_examples(60, ("a", "b", "c"), negative=False)
+    examples = [replace(e, target=e.target - 1, comment="") for e in examples]
+    zeros = sum(example.target == 0 for example in examples)
+    with pytest.warns(UserWarning, match=f"left out: {zeros}. .*if it is a class, make it -1"):
+        model = train(examples)
+    with pytest.warns(UserWarning, match=f"{zeros} examples are not scored"):
+        evaluate(examples, model)
+
+
 def test_the_default_kernel_suits_the_examples():
     both = Example(("(a b)",), ("1:1",))
-    assert default_kernel([both], Notes()) == "ptk+linear"
-    assert default_kernel([replace(both, vectors=())], Notes()) == "ptk"
-    assert default_kernel([replace(both, trees=())], Notes()) == "linear"
-    assert default_kernel([both], Notes({"tree": "features"})) == "path-dtk+linear"
+    assert default_kernel([both]) == "ptk+linear"
+    assert default_kernel([replace(both, vectors=())]) == "ptk"
+    assert default_kernel([replace(both, trees=())]) == "linear"
+    assert (
+        default_kernel([replace(both, notes=Notes(Recipe(task="relations").to_dict()))])
+        == "path-dtk+linear"
+    )
 
 
 def test_a_model_keeps_the_recipe_and_the_text_of_its_support_vectors():
@@ -75,7 +90,7 @@ def test_a_model_keeps_the_recipe_and_the_text_of_its_support_vectors():
     kept = {("d0", "1"): StoredSentence("d0", "1", "In d0.")}
     assert model.notes == Notes({"tree": "roles"}, {"nsubj"}, kept)
     with pytest.raises(InputError, match="recipe conflicts"):
-        model.predict(ExampleFile(make_examples(2), Notes({"tree": "features"})))
+        model.predict(ExampleFile(make_examples(2), Notes({"mark": "none"})))
 
 
 def test_prediction_streams_and_does_not_depend_on_the_chunks():
@@ -141,6 +156,15 @@ TWO = labelled((1, ""), (-1, ""))
             "compares trees",
         ),
         (TWO, {"c": float("nan")}, "C is nan"),
+        (TWO, {"c": [1, 10]}, "`c` has 2 values; give one, or add `tune=True`"),
+        (TWO, {"c": "1"}, "C is '1'"),
+        (TWO, {"c": [1, -1], "tune": True}, "C is -1"),
+        (TWO, {"kernel": ["ptk", "sst"]}, "`kernel` has 2 values"),
+        (TWO, {"folds": 3}, "`folds` is for tuning"),
+        (TWO, {"folds": 1, "tune": True}, "`folds` is 1"),
+        (TWO, {"measure": "F", "tune": True}, "unknown measure"),
+        (TWO, {"measure": "map", "tune": True, "folds": 2}, "map needs groups"),
+        (labelled(("yes", ""), ("no", "")), {}, "x.dat:1: the target 'yes' is no number"),
         (TWO, {"cost_factor": 0}, "cost factor is 0"),
         (TWO, {"solver": "smo"}, "libsvm or svmlight"),
     ],

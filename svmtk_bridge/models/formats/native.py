@@ -5,6 +5,7 @@ import json
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ import numpy as np
 
 from svmtk_bridge.errors import InputError, ManyProblems, problems_of, read_each
 from svmtk_bridge.examples import Example, Notes, StoredSentence
-from svmtk_bridge.files import StrPath, write_text
+from svmtk_bridge.examples.tree_text import FileTree
+from svmtk_bridge.files import StrPath, open_bytes, write_text
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.calibration import Calibration
 from svmtk_bridge.models.classes import Classes
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats.layout import ModelReader
@@ -65,7 +68,7 @@ def is_model(path: StrPath) -> bool:
     """Whether there is a file that begins as our models do, which are always UTF-8."""
     if not Path(path).is_file():
         return False
-    with Path(path).open("rb") as stream:
+    with open_bytes(path) as stream:
         return stream.read(100).removeprefix(BOM_UTF8).lstrip().startswith(MAGIC.encode())
 
 
@@ -86,6 +89,9 @@ def _records(model: Contents) -> Iterator[dict[str, Any]]:
         "recipe": model.notes.recipe,
         "labels": sorted(model.notes.labels),
         "training": dict(model.training),
+        **({"threshold": model.threshold} if model.threshold else {}),
+        **({"calibration": astuple(model.calibration)} if model.calibration else {}),
+        **({"trained_on": sorted(model.trained_on)} if model.trained_on else {}),
     }
     for example, coefficients in zip(model.support, model.coefficients.tolist(), strict=True):
         yield {
@@ -100,7 +106,8 @@ def _records(model: Contents) -> Iterator[dict[str, Any]]:
 
 
 def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
-    kernel, classes, biases, notes, training = _header(*records[0], threads)
+    header = _header(*records[0], threads)
+    biases, notes = header.biases, header.notes
     support, rows = [], []
 
     def add(record: tuple[str, str]) -> None:
@@ -113,8 +120,8 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
                 "vectors": vectors,
                 "comment": str(comment),
             } if _numbers(row, len(biases)) and _numbers([target], 1) and _texts(trees, vectors):
-                parts = tuple(trees), tuple(vectors)
-                support.append(Example(*parts, float(target), comment, place=place))
+                parts = tuple(map(FileTree, trees)), tuple(vectors)
+                support.append(Example(*parts, float(target), comment, place=place, notes=notes))
                 rows.append(row)
             case {"doc": str(document), "sent": str(id_), "text": str(text)}:
                 notes.sentences[document, id_] = StoredSentence(document, id_, text)
@@ -123,13 +130,14 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
 
     read_each(add, records[1:])
     coefficients = np.array(rows, dtype=np.float64).reshape(len(rows), len(biases))
-    return Contents(kernel, support, coefficients, np.array(biases), classes, notes, training)
+    return replace(header, support=support, coefficients=coefficients)
 
 
-def _header(
-    place: str, line: str, threads: int | None
-) -> tuple[Kernel, Classes, list[float], Notes, dict[str, Any]]:
-    match _decode(place, line):
+def _header(place: str, line: str, threads: int | None) -> Contents:
+    """The model without its support vectors."""
+    record = _decode(place, line)
+    optional: Any = {"threshold": 0, "calibration": None, "trained_on": []}
+    match optional | record if isinstance(record, dict) else None:
         case {
             "kernel": str(spec),
             "positive": [_, *_] as positive,
@@ -139,13 +147,31 @@ def _header(
             "recipe": dict() | None as recipe,
             "labels": labels,
             "training": dict(training),
-        } if _texts(positive, labels) and _numbers(biases, len(set(positive))):
+            "threshold": threshold,
+            "calibration": calibration,
+            "trained_on": trained_on,
+        } if (
+            _texts(positive, labels, trained_on)
+            and _numbers(biases, len(set(positive)))
+            and _numbers([threshold], 1)
+            and (calibration is None or _numbers(calibration, 2))
+        ):
             try:
                 kernel = Kernel(spec, threads=threads)
             except InputError as error:
                 raise InputError(f"{place}: {error}") from error
-            classes = Classes(tuple(dict.fromkeys(positive)), negative, named)
-            return kernel, classes, [*map(float, biases)], Notes(recipe, set(labels)), training
+            return Contents(
+                kernel,
+                [],
+                np.empty(0),
+                np.array(biases, dtype=np.float64),
+                Classes(tuple(dict.fromkeys(positive)), negative, named),
+                Notes(recipe, set(labels)),
+                training,
+                float(threshold),
+                Calibration(*map(float, calibration)) if calibration else None,
+                frozenset(trained_on),
+            )
     raise _malformed(place, "the model's header")
 
 

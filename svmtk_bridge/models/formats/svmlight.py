@@ -72,10 +72,12 @@ def _resolve(custom: str, model: Path) -> str:
     return specs.pop()
 
 
-def write(path: StrPath, model: Contents, column: int = 0) -> Path | None:
+def write(path: StrPath, model: Contents, column: int = 0, home: Path | None = None) -> Path | None:
     """Write one class's SVM for `svm_classify`, leaving out examples whose coefficient is 0.
 
+    The threshold goes into the bias, since that program cuts at 0.
     A specification too long for `-u` goes into a file beside the model, which is returned.
+    `home` is the folder that both will be moved to.
     """
     lines = weighted(model, column)
     custom = spec = model.kernel.canonical
@@ -83,14 +85,15 @@ def write(path: StrPath, model: Contents, column: int = 0) -> Path | None:
     if len(spec.encode()) > _MAX_U_BYTES:
         # Named after its content, so that no other model's kernel can take its place.
         kernel_file = Path(path).with_name(f"{hashlib.sha256(spec.encode()).hexdigest()[:8]}.k")
-        custom = _reference(kernel_file)
+        custom = _reference(home / kernel_file.name if home else kernel_file)
     features = highest_index(vector for line in lines for vector in line.vectors[:1])
+    bias = model.biases[column] + model.threshold
     header = [
         f"{VERSION_PREFIX}{_VERSION}",
         f"{_USER_KERNEL} # kernel type",
         *(f"{value:g} # kernel parameter -{key} " for key, value in _DEFAULTS.items()),
         f"{custom}# kernel parameter -u ",
-        *count_lines(features, len(lines), len(lines), model.biases[column]),
+        *count_lines(features, len(lines), len(lines), bias),
     ]
     with write_text(path) as stream:
         stream.writelines(f"{line}\n" for line in header)

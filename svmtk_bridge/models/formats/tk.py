@@ -10,6 +10,7 @@ from svmtk_bridge import native
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, format_line
 from svmtk_bridge.examples.example import format_number
+from svmtk_bridge.examples.tree_text import FileTree
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats.layout import (
     STOCK_KERNELS,
@@ -200,4 +201,4 @@ def _bracketed(tree: str) -> str:
         else:
             words, spaces = _SPACES.subn(" ", label)
             pieces.append(words if spaces else f"({label})")
-    return "".join(pieces) + ")" * (len(open_nodes) - 1)
+    return FileTree("".join(pieces) + ")" * (len(open_nodes) - 1))

@@ -1,0 +1,96 @@
+"""Gold classes as arrays, against which decision values are decoded and scored by their task."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmtk_bridge.arrays import Floats, Indices
+from svmtk_bridge.evaluation.ranking import areas, group_ranks
+from svmtk_bridge.evaluation.scores import Scores
+from svmtk_bridge.examples import Miss
+from svmtk_bridge.models import Classes
+from svmtk_bridge.models.classes import NEGATIVE
+from svmtk_bridge.tasks import Task, split_direction
+
+RANKING_MEASURES = ("auc", "average_precision", "map", "mrr")
+MEASURES = ("f1", "macro_f1", "accuracy", *RANKING_MEASURES)
+
+_RATIOS = np.exp(0.8 * np.linspace(-1, 1, 25) * np.abs(np.linspace(-1, 1, 25)))
+"""Of predicted to gold positives: from 0.45 to 2.2, and closest together around 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class AnswerKey:
+    """All arrays run over some labelled examples."""
+
+    task: type[Task]
+    classes: Classes
+    labels: Indices
+    """The number of the gold class among `classes.positive`, or `NEGATIVE`."""
+    sentences: Indices | None = None
+    """A number for each sentence, if the task is joint."""
+    groups: Indices | None = None
+    """The `qid`, if examples are ranked within groups."""
+    misses: Sequence[Miss] = ()
+
+    def decode(self, values: Floats, threshold: float = 0) -> Indices:
+        return self.classes.decode(values, threshold, self.task, self.sentences)
+
+    def scores(self, predicted: Indices) -> Scores:
+        """Those that count right and wrong classes."""
+        negative = self.classes.negative or ""
+        names = np.array([*self.classes.positive, negative], dtype=object)
+        confusion: Counter[tuple[str, str]] = Counter()
+        if self.task.is_joint and self.sentences is not None:
+            starts = np.flatnonzero(np.diff(self.sentences)) + 1
+            gold, said = np.split(names[self.labels], starts), np.split(names[predicted], starts)
+            for true, found in zip(gold, said, strict=True):
+                confusion.update(self.task.outcomes(true.tolist(), found.tolist(), negative))
+        else:
+            counts = np.bincount(self.labels % len(names) * len(names) + predicted % len(names))
+            for cell in np.flatnonzero(counts).tolist():
+                row, column = divmod(cell, len(names))
+                for pair in self.task.outcomes([names[row]], [names[column]], negative):
+                    confusion[pair] += int(counts[cell])
+        return Scores(confusion, self.classes.negative, tuple(self.misses))
+
+    def ranked(self, scores: Scores, values: Floats) -> Scores:
+        """The scores with the ranking measures: means over the gold classes, each against all.
+
+        Misses rank below all examples. A class without a column has one value for all.
+        """
+        missed = Counter(split_direction(miss.class_name)[0] for miss in self.misses)
+        figures = []
+        for label in np.setdiff1d(self.labels, NEGATIVE).tolist():
+            name, right = self.classes.positive[label], self.labels == label
+            if name != self.classes.negative and not right.all():
+                column = values[:, label] if label < values.shape[1] else np.zeros(len(right))
+                type_, _ = split_direction(name)
+                lost = missed[type_] / scores.types[type_].gold if missed[type_] else 0
+                figures.append((1 - lost) * np.array(areas(column, right)))
+        if figures:
+            auc, average_precision = np.mean(figures, axis=0).tolist()
+            scores = replace(scores, auc=auc, average_precision=average_precision)
+        right = self.labels != NEGATIVE
+        if self.groups is not None and (ranks := group_ranks(values.max(1), right, self.groups)):
+            scores = replace(scores, map=ranks[0], mrr=ranks[1])
+        return scores
+
+    def best_threshold(self, values: Floats, measure: str) -> float:
+        """The threshold with the best score, or of equally good ones that nearest to 0.
+
+        The candidates are 0, and those at which about as many examples are positive as truly are.
+        A ranking measure is the same at any threshold, so F1 stands in for it.
+        """
+        highest = np.sort(values.max(axis=1))[::-1]
+        highest = highest[np.isfinite(highest)]
+        if not self.classes.has_threshold or not len(highest):
+            return 0
+        between = np.append((highest[:-1] + highest[1:]) / 2, highest[-1] - 0.01)
+        counts = np.rint(_RATIOS * np.count_nonzero(self.labels != NEGATIVE)).astype(np.intp)
+        cuts = between[np.clip(counts, 1, len(between)) - 1].round(3).tolist()
+        name = "f1" if measure in RANKING_MEASURES else measure
+        candidates: list[float] = sorted({0.0, *cuts}, key=lambda cut: (abs(cut), cut))
+        return max(candidates, key=lambda cut: getattr(self.scores(self.decode(values, cut)), name))

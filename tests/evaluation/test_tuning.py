@@ -1,0 +1,167 @@
+"""Tuning against cross-validation done with scikit-learn."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from sklearn.metrics import f1_score
+from sklearn.svm import SVC
+
+from svmtk_bridge import Example, InputError, Kernel, Model, cli, evaluate, export, train
+from svmtk_bridge.evaluation.folds import fold_numbers
+from svmtk_bridge.examples import write_examples
+from svmtk_bridge.models import find_classes
+from svmtk_bridge.tasks import TASKS
+from svmtk_bridge.tasks.tokens import Tokens
+from tests.learning.samples import make_examples
+
+CLASSES = ("none", "a", "b")
+EXAMPLES = make_examples(240, CLASSES, noise=0.4)
+
+
+@pytest.fixture(scope="module")
+def tuned():
+    return train(EXAMPLES, ["sst", "ptk+linear"], c=[0.1, 1], tune=True, folds=3)
+
+
+def run(*arguments):
+    result = CliRunner().invoke(cli.main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def test_each_trials_score_is_that_of_separate_fits_on_the_other_folds(tuned):
+    _, labels = find_classes(EXAMPLES)
+    folds, trials = fold_numbers(EXAMPLES, labels, 3), tuned.training["trials"]
+    assert [(t["kernel"], t["cost_factor"] > 1) for t in trials] == [
+        (kernel, weighted) for kernel in ("sst", "ptk+linear") for weighted in (False, False, True)
+    ]
+    for trial in trials:
+        gram, values = Kernel(trial["kernel"]).gram(EXAMPLES), np.zeros((len(labels), 2))
+        svm = SVC(kernel="precomputed", C=trial["c"], class_weight={True: trial["cost_factor"]})
+        for fold, label in np.ndindex(3, 2):
+            test, rest = folds == fold, folds != fold
+            svm.fit(gram[np.ix_(rest, rest)], labels[rest] == label)
+            values[test, label] = svm.decision_function(gram[np.ix_(test, rest)])
+
+        def f1(threshold, values=values):
+            said = np.where(values.max(axis=1) > threshold, values.argmax(axis=1), -1)
+            return f1_score(labels, said, labels=[0, 1], average="micro")
+
+        assert trial["score"] == pytest.approx(f1(trial["threshold"]), abs=0.015)
+        assert trial["score"] > max(map(f1, np.arange(-1, 1, 0.25))) - 0.015
+
+
+def test_the_model_is_the_best_setting_refitted_on_everything(tuned):
+    best = max(tuned.training["trials"], key=lambda trial: trial["score"])
+    plain = train(EXAMPLES, best["kernel"], c=best["c"], cost_factor=best["cost_factor"])
+    values = tuned.decision_function(EXAMPLES)
+    np.testing.assert_allclose(values, plain.decision_function(EXAMPLES), atol=0.01)
+    assert (tuned.threshold, tuned.training["held_out"]) == (best["threshold"], best["score"])
+    assert (plain.threshold, plain.calibration) == (0, None)
+    with pytest.raises(InputError, match="no probabilities; train with `tune=True`"):
+        plain.predict_proba(EXAMPLES)
+
+
+def test_folds_keep_documents_and_groups_whole_whatever_the_order_of_the_lines():
+    _, labels = find_classes(EXAMPLES)
+    folds = fold_numbers(EXAMPLES, labels, 4)
+    assert len({(e.info["doc"], fold) for e, fold in zip(EXAMPLES, folds, strict=True)}) == 12
+    assert np.bincount(folds).tolist() == [60] * 4
+    assert fold_numbers(EXAMPLES[::-1], labels[::-1], 4).tolist() == folds[::-1].tolist()
+    grouped = [replace(example, qid=n % 7) for n, example in enumerate(EXAMPLES)]
+    assert len(set(zip(np.arange(240) % 7, fold_numbers(grouped, labels, 4), strict=True))) == 7
+
+
+def test_examples_without_documents_are_dealt_by_class():
+    labels = np.array([0] * 5 + [-1] * 45)
+    assert sorted(fold_numbers([Example()] * 50, labels, 5)[:5]) == [0, 1, 2, 3, 4]
+
+
+def test_too_few_documents_are_pointed_out():
+    with pytest.warns(UserWarning, match="for 2 folds"):
+        assert train(EXAMPLES[:40], tune=True).training["folds"] == 2
+    one = [replace(e, comment=f"doc=d sent={n // 4}") for n, e in enumerate(EXAMPLES[:40])]
+    with pytest.warns(UserWarning, match="one document"):
+        assert train(one, tune=True).training["folds"] == 5
+
+
+def test_a_class_that_only_one_document_has_and_no_negative_class():
+    examples = make_examples(100, ("a", "b"), negative=False)
+    examples[0] = replace(examples[0], target=3, comment="class=rare doc=d0")
+    model = train(examples, tune=True)
+    assert model.threshold == 0
+    np.testing.assert_allclose(model.predict_proba(examples).sum(axis=1), 1)
+    with pytest.raises(InputError, match="leave it out"):
+        model.with_threshold(0.5)
+
+
+def test_a_joint_task_is_decoded_and_scored_by_whole_sentences(monkeypatch):
+    class OneASentence(Tokens):
+        is_joint = True
+
+        @classmethod
+        def decode(cls, values, names, threshold, sentences=None):
+            assert set(np.bincount(sentences)) == {7}
+            best = values[:, 0].reshape(-1, 7).argmax(axis=1)
+            return np.where(np.arange(7) == best[:, None], 0, -1).ravel()
+
+        @classmethod
+        def outcomes(cls, gold, predicted, negative):
+            assert len(gold) == 7
+            yield "1", "1" if gold == predicted else "-1"
+
+    monkeypatch.setitem(TASKS, "tokens", OneASentence)
+    examples = [
+        Example((), (f"1:{1 + (n % 7 == 2)} 2:1",), 1 if n % 7 == 2 else -1, comment)
+        for n in range(1400)
+        for comment in [f"doc={n // 70} sent={n // 7} token={n % 7}"]
+    ]
+    model = train(examples[:350], tune=True)
+    with pytest.warns(UserWarning, match="trained on"):
+        scores = evaluate(examples, model)
+    assert (model.training["held_out"], scores.confusion) == (1, {("1", "1"): 200})
+
+
+def test_the_threshold_and_probabilities_reach_every_output(tuned, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    test = [
+        replace(e, comment=e.comment.replace("=d", "=t")) for e in make_examples(80, CLASSES, 1)
+    ]
+    write_examples("test", test)
+    tuned.with_threshold(-0.6).save("model")
+    model, values = Model.load("model"), tuned.decision_function(test)
+    assert (model.threshold, model.calibration) == (-0.6, tuned.calibration)
+    for flags, threshold in ((), -0.6), (("--threshold", 0.3), 0.3):
+        expected = np.where(values.max(axis=1) > threshold, values.argmax(axis=1) + 1, 0)
+        names = [CLASSES[number] for number in expected]
+        for name in ("out.tsv", "out.jsonl", "out"):
+            run("predict", "test", "model", "-o", name, *flags)
+        header, *rows = (x.split("\t") for x in (tmp_path / "out.tsv").read_text().splitlines())
+        assert header[-3:] == ["probability:a", "probability:b", "probability:none"]
+        assert [row[header.index("predicted")] for row in rows] == names
+        chances = np.array([row[-3:] for row in rows], float)
+        np.testing.assert_allclose(chances, tuned.predict_proba(test), atol=1e-6)
+        found = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+        assert [each["probability"] for each in found] == chances[expected > 0, :2].max(1).tolist()
+        assert ((np.loadtxt("out", usecols=1) > 0) == (expected > 0)).all()
+        scores = json.loads(run("evaluate", "test", "model", "--json", *flags).stdout)
+        assert scores["accuracy"] == np.mean([e.info["class"] for e in test] == np.array(names))
+        assert f"threshold:{threshold}" in scores["signature"]
+    exported = [Model.load(path).decision_function(test) for path in export(model, "svm").values()]
+    np.testing.assert_allclose(np.hstack(exported), values + 0.6, atol=1e-5)
+
+
+def test_the_command_prints_what_it_tried(tuned, tmp_path):
+    write_examples(tmp_path / "train", EXAMPLES)
+    files = tmp_path / "train", tmp_path / "model"
+    flags = ["-k", "sst", "-k", "ptk+linear", "-c", 0.1, "-c", 1]
+    lines = run("train", *files, "--tune", "--folds", 3, *flags).stdout.splitlines()
+    assert Model.load(files[1]).training == tuned.training
+    for line, trial in zip(lines[2:8], tuned.training["trials"], strict=True):
+        assert line.split()[::4] == [trial["kernel"], f"{trial['score']:.4f}"]
+    assert f"held-out f1 {tuned.training['held_out']:.4f} in 3 folds" in lines[-1]
+    assert "the last --kernel is taken" in run("train", *files, *flags).stderr
+    assert Model.load(files[1]).kernel.spec == "ptk+linear"
