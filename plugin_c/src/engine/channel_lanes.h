@@ -117,6 +117,17 @@ OUTLINE void compare_group(svmtk_recurrence recurrence, const query_node *query,
     }
 }
 
+/* From a cosine for each distinct word of the group to one for each subtree, kept in room. */
+static void spread_cosines(const svmtk_layout *layout, key_match *match, real *restrict room) {
+    const uint32_t *words = match->cosines ? layout->words[match->group].lanes : NULL;
+    for (uint32_t i = 0; words && i < match->id_count; i += WIDTH) {
+        ids at;
+        memcpy(&at, words + i, sizeof at);
+        store(room + i, gather(below(at, UINT32_MAX), match->cosines, at));
+    }
+    match->cosines = words ? room : match->cosines;
+}
+
 static void find_variation(key_match *match, const real *values) {
     for (uint32_t i = 0; i < match->id_count && match->kind != VARIED; i++) {
         if (i % WIDTH == 0 && i + WIDTH <= match->id_count && is_zero(load(values + i))) {
@@ -237,6 +248,7 @@ static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
         if (match->id_count && node->recurrence != SVMTK_LEAF) {
             real *own = values + match->first_value;
             select_node(&query, item, node, found, values);
+            spread_cosines(layout, match, totals);
             compare_group(node->recurrence, &query, layout, match, own);
             find_variation(match, own);
         }

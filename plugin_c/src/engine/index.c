@@ -108,7 +108,7 @@ static bool build_factor(svmtk_shard *shard, svmtk_example *const *examples, siz
         if (ok) {
             memcpy(channel->columns, columns, channel->count * sizeof *columns);
             ok = build_channel(channel, items, &shard->bytes);
-            shard->has_panels |= channel->layout.panels || channel->postings.panel.width;
+            shard->has_panels |= channel->layout.words || channel->postings.panel.width;
         }
     }
     free(next);

@@ -49,6 +49,7 @@ typedef struct {
     const svmtk_example *query;
     float *singles;
     double *doubles;
+    size_t first_column; /* within the shard; earlier ones may get any value */
     bool is_finite;
 } svmtk_row;
 

@@ -199,26 +199,71 @@ static void fill_lane(const builder *build, const subtree *tree) {
     }
 }
 
-static bool fill_word(const builder *build, const subtree *tree) {
-    svmtk_layout *layout = build->layout;
-    if (!layout->panels) {
-        layout->panels =
-            svmtk_allocate((size_t)layout->keys.count, sizeof(svmtk_panel), build->bytes);
+/* Gives each of a group's subtrees the lane of its word. Those without a word share one. */
+static bool number_words(const builder *build, const sort_entry *group, size_t count,
+                         uint32_t *lanes, size_t *lane_count) {
+    svmtk_table distinct = {0};
+    int32_t lane = 0;
+    for (size_t i = 0; lane >= 0 && i < count; i++) {
+        const subtree *tree = &build->subtrees[group[i].subtree];
+        lane = svmtk_table_add(
+            &distinct, tree->node->word ? svmtk_word_of(tree->item, tree->node)->fingerprint : 0);
+        lanes[i] = (uint32_t)lane;
     }
-    svmtk_panel *panel = layout->panels ? &layout->panels[tree->group] : NULL;
-    if (panel && !panel->width &&
-        svmtk_panel_start(panel, layout->groups[tree->group].inner_count, tree->item->dimensions,
-                          false, build->bytes)) {
-        panel->scales = svmtk_allocate(panel->width, sizeof *panel->scales, build->bytes);
-    }
-    if (!panel || !panel->scales) {
+    *lane_count = (size_t)distinct.count;
+    free(distinct.slots);
+    return lane >= 0;
+}
+
+static bool fill_group_words(const builder *build, const sort_entry *group, size_t count,
+                             size_t dimensions, svmtk_group_words *words) {
+    svmtk_panel *panel = &words->panel;
+    size_t lane_count;
+    words->lanes = svmtk_allocate(count + SVMTK_BLOCK, sizeof *words->lanes, build->bytes);
+    if (!words->lanes || !number_words(build, group, count, words->lanes, &lane_count) ||
+        !svmtk_panel_start(panel, lane_count, dimensions, false, build->bytes) ||
+        !(panel->scales = svmtk_allocate(panel->width, sizeof *panel->scales, build->bytes))) {
         return false;
     }
-    const float *values = svmtk_word_values(tree->item, tree->node);
-    for (size_t i = 0; i < panel->dimensions; i++) {
-        svmtk_panel_set(panel, tree->offset, i, values[i]);
+    for (size_t i = 0; i < count; i++) {
+        const subtree *tree = &build->subtrees[group[i].subtree];
+        size_t lane = words->lanes[i];
+        if (tree->node->word && panel->scales[lane] == 0) {
+            const float *values = svmtk_word_values(tree->item, tree->node);
+            for (size_t j = 0; j < dimensions; j++) {
+                svmtk_panel_set(panel, lane, j, values[j]);
+            }
+            panel->scales[lane] = svmtk_word_of(tree->item, tree->node)->scale;
+        }
     }
-    panel->scales[tree->offset] = svmtk_word_of(tree->item, tree->node)->scale;
+    if (lane_count == count) {
+        free(words->lanes);
+        words->lanes = NULL;
+    }
+    return true;
+}
+
+/* The sorted subtrees of a group stand together. */
+static bool fill_words(const builder *build) {
+    svmtk_layout *layout = build->layout;
+    for (size_t i = 0; i < build->inner_count; i++) {
+        const subtree *tree = &build->subtrees[build->inner[i].subtree];
+        if (!tree->node->word) {
+            continue;
+        }
+        if (!layout->words) {
+            layout->words =
+                svmtk_allocate((size_t)layout->keys.count, sizeof *layout->words, build->bytes);
+        }
+        size_t first = i - tree->offset;
+        size_t count = layout->groups[tree->group].inner_count;
+        if (!layout->words ||
+            !fill_group_words(build, build->inner + first, count, tree->item->dimensions,
+                              &layout->words[tree->group])) {
+            return false;
+        }
+        i = first + count - 1;
+    }
     return true;
 }
 
@@ -248,13 +293,11 @@ bool svmtk_layout_build(svmtk_layout *layout, const svmtk_item *const *items, si
     for (size_t i = 0, first = 0; ok && i < count; first += items[i++]->node_count) {
         ok = add_item(&build, items[i], build.subtree_of + first);
     }
-    ok = ok && form_groups(&build) && plan_blocks(&build);
-    for (size_t i = 0; ok && i < build.inner_count; i++) {
-        const subtree *tree = &build.subtrees[build.inner[i].subtree];
-        fill_lane(&build, tree);
-        ok = !tree->node->word || fill_word(&build, tree);
-    }
+    ok = ok && form_groups(&build) && plan_blocks(&build) && fill_words(&build);
     if (ok) {
+        for (size_t i = 0; i < build.inner_count; i++) {
+            fill_lane(&build, &build.subtrees[build.inner[i].subtree]);
+        }
         fill_occurrences(&build, items, count);
         *bytes += layout->keys.capacity * sizeof(svmtk_slot);
     }
@@ -266,10 +309,11 @@ bool svmtk_layout_build(svmtk_layout *layout, const svmtk_item *const *items, si
 }
 
 void svmtk_layout_release(svmtk_layout *layout) {
-    for (int32_t i = 0; layout->panels && i < layout->keys.count; i++) {
-        svmtk_panel_release(&layout->panels[i]);
+    for (int32_t i = 0; layout->words && i < layout->keys.count; i++) {
+        svmtk_panel_release(&layout->words[i].panel);
+        free(layout->words[i].lanes);
     }
-    free(layout->panels);
+    free(layout->words);
     free(layout->keys.slots);
     free(layout->groups);
     free(layout->blocks);

@@ -28,6 +28,12 @@ typedef struct {
     uint16_t attribute_count;
 } svmtk_block;
 
+/* The distinct words of a group. A panel without width means that it has none. */
+typedef struct {
+    svmtk_panel panel;
+    uint32_t *lanes; /* each subtree's word in the panel, or NULL if they are in the same order */
+} svmtk_group_words;
+
 typedef struct {
     svmtk_table keys;
     svmtk_group *groups;
@@ -36,7 +42,7 @@ typedef struct {
     svmtk_buffer storage;          /* of the cells */
     uint16_t *occurrence_items;    /* the counted nodes, block by block: in which item, */
     uint32_t *occurrence_subtrees; /* and which subtree of the group */
-    svmtk_panel *panels;           /* the words of each group, or NULL if no item has any */
+    svmtk_group_words *words;      /* for each group, or NULL if no item has any */
     uint32_t widest;
     uint32_t largest_group;
 } svmtk_layout;
@@ -56,8 +62,8 @@ static inline uint32_t svmtk_block_count(const svmtk_group *group) {
 /* The words that node's word is compared with, or NULL. group may be -1. */
 static inline const svmtk_panel *svmtk_word_panel(const svmtk_layout *layout, int32_t group,
                                                   const svmtk_node *node) {
-    bool exists = node->word && layout->panels && group >= 0 && layout->panels[group].width;
-    return exists ? &layout->panels[group] : NULL;
+    bool exists = node->word && layout->words && group >= 0 && layout->words[group].panel.width;
+    return exists ? &layout->words[group].panel : NULL;
 }
 
 /* False if there is no memory. Adds what it keeps to *bytes. */

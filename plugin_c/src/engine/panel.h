@@ -23,10 +23,14 @@ bool svmtk_panel_start(svmtk_panel *panel, size_t count, size_t dimensions, bool
                        size_t *bytes);
 void svmtk_panel_release(svmtk_panel *panel);
 
+static inline size_t svmtk_panel_place(const svmtk_panel *panel, size_t vector, size_t dimension) {
+    return (vector / SVMTK_BLOCK * panel->dimensions + dimension) * SVMTK_BLOCK +
+           vector % SVMTK_BLOCK;
+}
+
 static inline void svmtk_panel_set(svmtk_panel *panel, size_t vector, size_t dimension,
                                    double value) {
-    size_t at =
-        (vector / SVMTK_BLOCK * panel->dimensions + dimension) * SVMTK_BLOCK + vector % SVMTK_BLOCK;
+    size_t at = svmtk_panel_place(panel, vector, dimension);
     if (panel->has_doubles) {
         ((double *)panel->values)[at] = value;
     } else {

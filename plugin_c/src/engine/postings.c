@@ -21,20 +21,37 @@ typedef struct {
 static bool survey_keys(svmtk_table *keys, const svmtk_item *const *items, size_t count,
                         int32_t *numbers, survey *surveys) {
     for (size_t i = 0; i < count; i++) {
+        /* Dense bags have the keys of the bag before them. */
+        uint32_t before = i ? items[i - 1]->bag_count : 0;
         for (uint32_t j = 0; j < items[i]->bag_count; j++, numbers++) {
             double value = items[i]->bag[j].value;
-            *numbers = svmtk_table_add(keys, items[i]->bag[j].key);
+            bool is_known = j < before && items[i - 1]->bag[j].key == items[i]->bag[j].key;
+            *numbers = is_known ? *(numbers - before) : svmtk_table_add(keys, items[i]->bag[j].key);
             if (*numbers < 0) {
                 return false;
             }
             survey *key = &surveys[*numbers];
             key->count++;
             key->has_other_than_one |= value != 1;
-            key->has_other_than_byte |= value < 0 || value > UINT8_MAX || value != (uint8_t)value;
+            key->has_other_than_byte = key->has_other_than_byte || value < 0 || value > UINT8_MAX ||
+                                       value != (uint8_t)value;
             key->has_other_than_float |= fabs(value) > FLT_MAX || value != (float)value;
         }
     }
     return true;
+}
+
+static bool plan_panel(svmtk_postings *postings, size_t item_count, size_t dimensions,
+                       bool has_doubles, size_t *bytes) {
+    postings->panel_keys = svmtk_allocate(dimensions, sizeof *postings->panel_keys, bytes);
+    for (size_t i = 0; postings->panel_keys && i < postings->keys.capacity; i++) {
+        svmtk_slot slot = postings->keys.slots[i];
+        if (slot.ordinal && postings->lists[slot.ordinal - 1].kind == SVMTK_IN_PANEL) {
+            postings->panel_keys[postings->lists[slot.ordinal - 1].first] = slot.key;
+        }
+    }
+    return postings->panel_keys &&
+           svmtk_panel_start(&postings->panel, item_count, dimensions, has_doubles, bytes);
 }
 
 static bool plan_lists(svmtk_postings *postings, const survey *surveys, size_t item_count,
@@ -66,8 +83,7 @@ static bool plan_lists(svmtk_postings *postings, const survey *surveys, size_t i
     postings->counts = svmtk_allocate(rows * item_count, sizeof *postings->counts, bytes);
     *bytes += postings->keys.capacity * sizeof(svmtk_slot);
     return postings->lists && postings->items && postings->values && postings->counts &&
-           (!dimensions ||
-            svmtk_panel_start(&postings->panel, item_count, dimensions, has_doubles, bytes));
+           (!dimensions || plan_panel(postings, item_count, dimensions, has_doubles, bytes));
 }
 
 static void fill_lists(svmtk_postings *postings, const svmtk_item *const *items, size_t count,
@@ -116,5 +132,6 @@ void svmtk_postings_release(svmtk_postings *postings) {
     free(postings->items);
     free(postings->values);
     free(postings->counts);
+    free(postings->panel_keys);
     svmtk_panel_release(&postings->panel);
 }

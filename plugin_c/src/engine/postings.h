@@ -27,7 +27,18 @@ typedef struct {
     double *values;
     uint8_t *counts; /* rows with one entry for each item */
     svmtk_panel panel;
+    uint64_t *panel_keys; /* of its dimensions */
 } svmtk_postings;
+
+/* The panel's dimension for key, or -1. A dense bag's i-th key is mostly that of dimension i. */
+static inline int64_t svmtk_dimension_of(const svmtk_postings *postings, uint64_t key, uint32_t i) {
+    if (i < postings->panel.dimensions && postings->panel_keys[i] == key) {
+        return i;
+    }
+    int32_t number = svmtk_table_find(&postings->keys, key);
+    bool is_there = number >= 0 && postings->lists[number].kind == SVMTK_IN_PANEL;
+    return is_there ? (int64_t)postings->lists[number].first : -1;
+}
 
 /* False if there is no memory. Adds what it allocates to *bytes. */
 bool svmtk_postings_build(svmtk_postings *postings, const svmtk_item *const *items, size_t count,

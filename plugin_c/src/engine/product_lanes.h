@@ -4,10 +4,8 @@
  *
  * Every sum runs over the dimensions in order, so it does not depend on the queries beside it. */
 
-#define VECTORS_PER_BLOCK (SVMTK_BLOCK / WIDTH)
-
-/* How many vectors of the queries meet a block at once. Their sums fill the registers. */
-#define TILE (VECTOR_BITS == 512 ? 12 : 12 / VECTORS_PER_BLOCK)
+/* How many vectors of the queries meet two registers of a panel. Their sums fill the others. */
+#define TILE (VECTOR_BITS == 512 ? 12 : 6)
 
 /* How far ahead a panel is fetched. */
 #define PREFETCH_BYTES 2048
@@ -21,11 +19,13 @@ typedef struct {
     const svmtk_item *item;
     const svmtk_node *node;         /* whose word it is, or NULL for the item's bag */
     const svmtk_postings *postings; /* which number the bag's dense keys */
+    size_t first_lane; /* the same in all requests for a panel; earlier products are 0 */
     size_t first_product;
 } request;
 
 typedef struct {
     svmtk_buffer *requests;
+    size_t first_column;
     size_t request_count;
     size_t product_count;
 } plan;
@@ -47,12 +47,15 @@ static bool add_request(plan *round, request next) {
 static bool plan_item(plan *round, const svmtk_item *item, const svmtk_channel *channel) {
     const svmtk_postings *postings = &channel->postings;
     const svmtk_panel *dense = postings->panel.width ? &postings->panel : NULL;
-    bool ok = add_request(round, (request){dense, item, NULL, postings, 0});
+    size_t first_lane = channel->is_one_each && round->first_column < channel->count
+                            ? round->first_column / SVMTK_BLOCK * SVMTK_BLOCK
+                            : 0;
+    bool ok = add_request(round, (request){dense, item, NULL, postings, first_lane, 0});
     for (uint32_t i = 0; ok && item->word_count && i < item->node_count; i++) {
         const svmtk_node *node = &item->nodes[i];
         int32_t group = svmtk_table_find(&channel->layout.keys, node->key);
         const svmtk_panel *words = svmtk_word_panel(&channel->layout, group, node);
-        ok = add_request(round, (request){words, item, node, NULL, 0});
+        ok = add_request(round, (request){words, item, node, NULL, 0, 0});
     }
     return ok;
 }
@@ -87,43 +90,59 @@ static void pack(const request *from, real *restrict to, size_t step) {
         to[i * step] = 0;
     }
     for (uint32_t i = 0; i < item->bag_count; i++) {
-        int32_t number = svmtk_table_find(&from->postings->keys, item->bag[i].key);
-        if (number >= 0 && from->postings->lists[number].kind == SVMTK_IN_PANEL) {
-            to[from->postings->lists[number].first * step] = (real)item->bag[i].value;
+        int64_t dimension = svmtk_dimension_of(from->postings, item->bag[i].key, i);
+        if (dimension >= 0) {
+            to[(size_t)dimension * step] = (real)item->bag[i].value;
         }
     }
 }
 
-/* The calls give size and has_doubles as constants, so that the sums stay in registers. */
+/* A tile against the lanes from first on, and the next ones if there are any. The calls give size
+ * and has_doubles as constants, so that the sums stay in registers. */
 INLINE void multiply_tile(const request *tile, size_t size, const real *restrict packed,
                           size_t first, bool has_doubles, real *restrict products) {
     const svmtk_panel *panel = tile->panel;
-    size_t dimensions = panel->dimensions;
     size_t value_bytes = has_doubles ? sizeof(double) : sizeof(float);
-    const char *values = (const char *)panel->values + first * dimensions * value_bytes;
-    vec sums[TILE][VECTORS_PER_BLOCK];
-    UNROLLED for (size_t i = 0; i < size * VECTORS_PER_BLOCK; i++) {
-        sums[i / VECTORS_PER_BLOCK][i % VECTORS_PER_BLOCK] = splat(0);
-    }
-    for (size_t k = 0; k < dimensions; k++, packed += size) {
-        __builtin_prefetch(values + PREFETCH_BYTES);
-        __builtin_prefetch(values + PREFETCH_BYTES + (has_doubles ? 64 : 0));
-        UNROLLED for (size_t j = 0; j < VECTORS_PER_BLOCK; j++) {
-            vec theirs = has_doubles ? load_doubles((const void *)values)
-                                     : load_floats((const void *)values);
-            UNROLLED for (size_t i = 0; i < size; i++) {
-                sums[i][j] += packed[i] * theirs;
-            }
-            values += WIDTH * value_bytes;
+    size_t lane[2] = {first, first + WIDTH < panel->width ? first + WIDTH : first};
+    const char *values[2];
+    vec sums[2][TILE];
+    for (size_t j = 0; j < 2; j++) {
+        values[j] =
+            (const char *)panel->values + svmtk_panel_place(panel, lane[j], 0) * value_bytes;
+        UNROLLED for (size_t i = 0; i < size; i++) {
+            sums[j][i] = splat(0);
         }
     }
-    UNROLLED for (size_t j = 0; j < VECTORS_PER_BLOCK; j++) {
-        vec scale = panel->scales ? load_doubles(panel->scales + first + j * WIDTH) : splat(1);
+    for (size_t k = panel->dimensions; k; k--, packed += size) {
+        vec theirs[2];
+        UNROLLED for (size_t j = 0; j < 2; j++) {
+            const void *at = values[j];
+            theirs[j] = has_doubles ? load_doubles(at) : load_floats(at);
+            __builtin_prefetch(values[j] + PREFETCH_BYTES);
+            values[j] += SVMTK_BLOCK * value_bytes;
+        }
+        __builtin_prefetch(packed + PREFETCH_BYTES / 2 / sizeof(real));
+        UNROLLED for (size_t i = 0; i < size; i++) {
+            sums[0][i] += packed[i] * theirs[0];
+            sums[1][i] += packed[i] * theirs[1];
+        }
+    }
+    UNROLLED for (size_t j = 0; j < 2; j++) {
+        vec scale = panel->scales ? load_doubles(panel->scales + lane[j]) : splat(1);
         vec missing = keep(at_least(splat(0), scale), splat(SVMTK_NO_COSINE));
         UNROLLED for (size_t i = 0; i < size; i++) {
-            store(products + tile[i].first_product + first + j * WIDTH,
-                  sums[i][j] * scale + missing);
+            store(products + tile[i].first_product + lane[j], sums[j][i] * scale + missing);
         }
+    }
+}
+
+/* Only in a function of its own does a whole tile get all the registers. */
+OUTLINE void multiply_whole_tile(const request *tile, const real *packed, size_t first,
+                                 real *products) {
+    if (tile->panel->has_doubles) {
+        multiply_tile(tile, TILE, packed, first, true, products);
+    } else {
+        multiply_tile(tile, TILE, packed, first, false, products);
     }
 }
 
@@ -131,18 +150,18 @@ static size_t tile_size(size_t left) {
     return left >= TILE ? TILE : left >= 8 ? 8 : left >= 4 ? 4 : left >= 2 ? 2 : 1;
 }
 
-INLINE void multiply_block(const request *requests, size_t count, const real *packed, size_t first,
+INLINE void multiply_lanes(const request *requests, size_t count, const real *packed, size_t first,
                            bool has_doubles, real *products) {
     for (size_t i = 0, size; i < count; i += size) {
         const real *tile = packed + i * requests->panel->dimensions;
         size = tile_size(count - i);
         if (size == TILE) {
-            multiply_tile(requests + i, TILE, tile, first, has_doubles, products);
+            multiply_whole_tile(requests + i, tile, first, products);
         } else if (TILE > 8 && size == 8) {
             multiply_tile(requests + i, 8, tile, first, has_doubles, products);
-        } else if (TILE > 4 && size == 4) {
+        } else if (size == 4) {
             multiply_tile(requests + i, 4, tile, first, has_doubles, products);
-        } else if (TILE > 2 && size == 2) {
+        } else if (size == 2) {
             multiply_tile(requests + i, 2, tile, first, has_doubles, products);
         } else {
             multiply_tile(requests + i, 1, tile, first, has_doubles, products);
@@ -161,13 +180,15 @@ OUTLINE bool multiply_panel(const request *requests, size_t count, svmtk_workspa
         size = tile_size(count - i);
         for (size_t j = 0; j < size; j++) {
             pack(&requests[i + j], packed + i * panel->dimensions + j, size);
+            memset(products + requests[i + j].first_product, 0,
+                   requests->first_lane * sizeof(real));
         }
     }
-    for (size_t first = 0; first < panel->width; first += SVMTK_BLOCK) {
+    for (size_t first = requests->first_lane; first < panel->width; first += 2 * WIDTH) {
         if (panel->has_doubles) {
-            multiply_block(requests, count, packed, first, true, products);
+            multiply_lanes(requests, count, packed, first, true, products);
         } else {
-            multiply_block(requests, count, packed, first, false, products);
+            multiply_lanes(requests, count, packed, first, false, products);
         }
     }
     return true;
@@ -183,7 +204,7 @@ static int compare_panels(const void *first, const void *second) {
  * to what one round takes. */
 static const real *multiply(const svmtk_kernel *kernel, const svmtk_shard *shard,
                             const svmtk_row *rows, size_t *count, svmtk_workspace *workspace) {
-    plan round = {&workspace->requests, 0, 0};
+    plan round = {.requests = &workspace->requests, .first_column = rows->first_column};
     for (size_t i = 0; shard->has_panels && i < *count; i++) {
         if (!plan_query(&round, kernel, shard, rows[i].query)) {
             return NULL;

@@ -115,6 +115,7 @@ static bool run_task(void *context, size_t number, svmtk_workspace *workspace, s
     if (shard->first + shard->count <= matrix->first_column) {
         return true;
     }
+    size_t skipped = matrix->first_column > shard->first ? matrix->first_column - shard->first : 0;
     row_list in_single, in_double;
     in_single.count = in_double.count = 0;
     size_t part = number % rows->tasks_per_shard;
@@ -122,7 +123,7 @@ static bool run_task(void *context, size_t number, svmtk_workspace *workspace, s
     for (size_t i = part * rows->count / rows->tasks_per_shard; i < end; i++) {
         size_t at = i * index->count + shard->first;
         svmtk_row row = {rows->queries[i], matrix->singles ? matrix->singles + at : NULL,
-                         matrix->singles ? NULL : matrix->doubles + at, false};
+                         matrix->singles ? NULL : matrix->doubles + at, skipped, false};
         if (index->isa != SVMTK_PAIR_BY_PAIR && !row.query->is_empty) {
             bool fits = row.singles && shard->fits_single && row.query->fits_single;
             row_list *list = fits ? &in_single : &in_double;
