@@ -37,6 +37,7 @@
     <relation_argument REFID="E1" ROLE="Arg-1"/>
     <relation_argument REFID="E2" ROLE="Arg-2"/>
     <relation_mention ID="R1-1">
+      <extent><charseq START="56" END="91">the new president of Lund &amp;amp; Berg</charseq></extent>
       <relation_mention_argument REFID="E1-2" ROLE="Arg-1"/>
       <relation_mention_argument REFID="E2-1" ROLE="Arg-2"/>
     </relation_mention>

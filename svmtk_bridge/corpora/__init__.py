@@ -4,6 +4,7 @@ from svmtk_bridge.corpora.corpus import read_corpus, stream_documents, text_docu
 from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence, Token, Unplaced
 from svmtk_bridge.corpora.formats import FORMATS
 from svmtk_bridge.corpora.formats.conllu import format_sentence
+from svmtk_bridge.corpora.in_memory import make_documents
 from svmtk_bridge.corpora.parsing import parse_corpus
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.spacy_parser import SpacyParser
@@ -21,6 +22,7 @@ __all__ = [
     "Token",
     "Unplaced",
     "format_sentence",
+    "make_documents",
     "parse_corpus",
     "read_blocks",
     "read_corpus",

@@ -24,8 +24,8 @@ def unplaced_relation(relation: Relation, reason: str, spans: dict[str, Span]) -
 class Annotations:
     """Collects mentions and relations, and checks them against the text and each other."""
 
-    def __init__(self, name: str, skip_bad: bool) -> None:
-        """`name` is what messages call the document."""
+    def __init__(self, name: str, skip_bad: bool | None) -> None:
+        """`name` is what messages call the document. With `skip_bad` None, there is no such way."""
         self.remarks: Counter[str] = Counter()
         self.spans: dict[str, Span] = {}
         self._name = name
@@ -35,6 +35,8 @@ class Annotations:
 
     def refuse(self, place: str, problem: str) -> None:
         """Raise InputError, unless the user wants faults counted."""
+        if self._skip_bad is None:
+            raise InputError(f"{place}: {problem}")
         if not self._skip_bad:
             raise InputError(
                 f"{place}: {problem}; correct it, or count it and go on with "
@@ -72,6 +74,9 @@ class Annotations:
             quote = given.counted(offsets)
             edges = [edge for fragment in quote.fragments for edge in fragment]
             span = Span(id_, kind, min(edges), max(edges))
+            if quote.is_blank(text):
+                self.add_span(quote.place, replace(span, fault="the span has only white space"))
+                continue
             if not quote.fits(text):
                 self.add_misfit(span, quote, text)
                 continue
@@ -107,6 +112,13 @@ class Annotations:
             self.add_unplaced(relation, "both arguments are the same mention")
         else:
             self._relations.append(relation)
+
+    def add_if_entities(self, place: str, relation: Relation) -> None:
+        """For formats in which any words may be related. An argument that is no entity is ""."""
+        if relation.first and relation.second:
+            self.add_relation(place, relation)
+        else:
+            self.add_unplaced(relation, "an argument is not among the entities")
 
     def add_unplaced(self, relation: Relation, reason: str) -> None:
         self._unplaced.append(unplaced_relation(relation, reason, self.spans))

@@ -64,6 +64,11 @@ class Quote:
         found = self.found_in(text)
         return bool(found.strip()) and (self.text is None or key(found) == key(self.text))
 
+    def is_blank(self, text: str) -> bool:
+        """Whether only white space was marked, as a slip of the mouse does."""
+        inside = all(0 <= start < end <= len(text) for start, end in self.fragments)
+        return inside and not (self.found_in(text) + (self.text or "")).strip()
+
     def is_whole_words(self, text: str) -> bool:
         edges = (text[max(0, edge - 1) : edge + 1] for part in self.fragments for edge in part)
         found = self.found_in(text)

@@ -21,6 +21,8 @@ class Output:
     """The key of CoNLL-U's MISC column that takes the mentions' types."""
     typed: bool = True
     """False if the mentions are only marked, so that their type says nothing."""
+    tagged: bool = False
+    """Whether mentions may have several words, so that a word's label is a BIO tag."""
 
 
 def by_file(parts: Iterable[Document]) -> Iterator[tuple[str, str, Iterator[Document]]]:

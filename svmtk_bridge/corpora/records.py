@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import read_text
 
 _Value = TypeVar("_Value")
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"[\s\ufeff]*")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _KINDS = {list: "a list", str: "a string", int: "a whole number", dict: "an object"}
 
@@ -24,7 +25,10 @@ class Record:
     place: str
 
     def get(self, key: str) -> Any:
-        return self.value.get(key) if isinstance(self.value, Mapping) else None
+        value = self.value.get(key) if isinstance(self.value, Mapping) else None
+        if isinstance(value, Real) and not isinstance(value, int) and float(value).is_integer():
+            return int(float(value))
+        return list(value) if isinstance(value, tuple) else value
 
     def which(self, *keys: str) -> str:
         """The first of a field's spellings that the record has, or else the first."""
@@ -32,8 +36,6 @@ class Record:
 
     def field(self, key: str, kind: type[_Value]) -> _Value:
         value = self.get(key)
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
         if not isinstance(value, kind) or isinstance(value, bool):
             found = json.dumps(self.value if value is None else value, default=repr)[:60]
             raise InputError(
@@ -52,8 +54,7 @@ class Record:
         if default and value in (None, ""):
             return default
         if isinstance(value, int | float | list):
-            is_whole = isinstance(value, float) and value.is_integer()
-            return json.dumps(int(value) if is_whole else value)  # type: ignore[arg-type]
+            return json.dumps(value)
         if not (name := self.text(key).strip()):
             raise InputError(f'{self.place}: "{key}" is empty, and cannot be a name')
         return name
@@ -79,14 +80,17 @@ class Record:
 
 def read_records(path: Path, name: str, encoding: str) -> Iterator[tuple[Record, str]]:
     """Each record, with a name for it in case it has none: the file's, and its number."""
-    for number, (value, line) in enumerate(_values(path, encoding), 1):
+    return records_in(read_text(path, encoding), path, name)
+
+
+def records_in(text: str, path: Path, name: str) -> Iterator[tuple[Record, str]]:
+    for number, (value, line) in enumerate(_values(text, path), 1):
         place = f"{path}:{line}" if line else f"{path}, record {number}"
         yield Record(value, place), f"{name}-{number}"
 
 
-def _values(path: Path, encoding: str) -> Iterator[tuple[Any, int | None]]:
+def _values(text: str, path: Path) -> Iterator[tuple[Any, int | None]]:
     """Each record, with its line unless it is part of a list."""
-    text = read_text(path, encoding)
     decoder = json.JSONDecoder()
     line, counted, position = 1, 0, 0
     while (space := _SPACE.match(text, position)) and space.end() < len(text):

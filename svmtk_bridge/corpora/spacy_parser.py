@@ -107,21 +107,26 @@ def _possible_starts(doc: "Doc", passage: Passage) -> Sequence[int]:
 
 
 def sentence_of(span: "Span", origins: Sequence[int]) -> Sentence:
-    """Where the pipeline saw several sentences in this one, later roots hang from the first."""
+    """Without its white space. Of several roots, the rest hang from the first.
+
+    `origins` has the offset in the document's text of each character of the span's Doc.
+    """
+    words = [word for word in span if not word.is_space]
+    indices = {word.i: index for index, word in enumerate(words)}
     root = None
     tokens = []
-    for index, word in enumerate(span):
-        head: int | None = word.head.i - span.start
-        deprel = word.dep_
-        if word.head.i == word.i or not span.start <= word.head.i < span.end:
+    for index, word in enumerate(words):
+        above = next((each.i for each in word.ancestors if not each.is_space), -1)
+        head, deprel = indices.get(above), word.dep_
+        if head is None:
             head, deprel = root, "root" if root is None else "dep"
             root = index if root is None else root
         misc = {"NER": f"{word.ent_iob_}-{word.ent_type_}"} if word.ent_type_ else {}
-        if not word.whitespace_ and word.i + 1 < len(span.doc):
+        if not (word.whitespace_ or word.i + 1 == len(span.doc) or word.nbor().is_space):
             misc["SpaceAfter"] = "No"
         feats = word.morph.to_dict()
         tokens.append(
             Token(word.text, word.lemma_, word.pos_, word.tag_, feats, head, deprel, misc)
         )
-    offsets = tuple((origins[word.idx], origins[word.idx + len(word) - 1] + 1) for word in span)
-    return Sentence("", span.text, tuple(tokens), offsets=offsets)
+    offsets = tuple((origins[word.idx], origins[word.idx + len(word) - 1] + 1) for word in words)
+    return Sentence("", " ".join(span.text.split()), tuple(tokens), offsets=offsets)

@@ -66,6 +66,15 @@ def joined(pieces: Sequence[str], gap: str = " ") -> tuple[str, tuple[Range, ...
     return gap.join(pieces), tuple(ranges)
 
 
+def joined_sentences(
+    sentences: Sequence[Sequence[str]],
+) -> tuple[str, tuple[Range, ...], tuple[Range, ...]]:
+    """A text with a tokenised sentence on each line, and where its words and its sentences are."""
+    sentences = [tokens for tokens in sentences if tokens]
+    text, body = joined([" ".join(tokens) for tokens in sentences], "\n")
+    return text, joined([token for tokens in sentences for token in tokens])[1], body
+
+
 def outside(offsets: Iterable[int], ranges: Iterable[Range]) -> list[int]:
     """The offsets at which a text can be cut without cutting any of the ranges."""
     ordered = sorted(ranges)

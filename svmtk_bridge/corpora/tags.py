@@ -37,10 +37,10 @@ def checked_spans(tags: Sequence[Any], length: int, place: str) -> Iterator[tupl
     if len(tags) != length:
         raise InputError(f"{place}: found {len(tags)} tags for {length} tokens; give each one tag")
     for tag in tags:
-        check_tag(tag, place)
+        if not is_tag(tag):
+            raise InputError(f"{place}: found the tag {tag!r:.40}; write O, B-Type, I-Type, ...")
     return tagged_spans(tags)
 
 
-def check_tag(tag: object, place: str) -> None:
-    if tag != "O" and not (isinstance(tag, str) and has_prefix(tag)):
-        raise InputError(f"{place}: found the tag {tag!r:.40}; write O, B-Type, I-Type, ...")
+def is_tag(tag: object) -> bool:
+    return tag == "O" or (isinstance(tag, str) and has_prefix(tag))

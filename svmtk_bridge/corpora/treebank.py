@@ -25,6 +25,7 @@ _UNIVERSAL_TAGS = {
     "PROPN", "PRT", "PUNCT", "SCONJ", "SPACE", "SYM", "VERB", "X",
 }  # fmt: skip
 _OF_THE_WRITTEN_TOKEN = ("Space", "start_char", "end_char", "TokenRange", "CorrectForm", "Translit")
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 ATTRIBUTE_BREAK = re.compile(r"\||\s+(?=[^\W\d]\w*=)")
 """Some published treebanks have a space in the place of the bar."""
 
@@ -176,7 +177,7 @@ def _read_rows(
     if len(problems) == known_problems:
         if not tokens or len(tokens) > MAX_SENTENCE_WORDS:
             problems.append((lines[0][0], _TOO_LONG if tokens else "the sentence has no words"))
-        problems.extend((token_lines[index], fault) for index, fault in _head_faults(tokens))
+        problems.extend((token_lines[index], fault) for index, fault in head_faults(tokens))
         problems.extend(_range_faults(ranges, len(tokens)))
     if problems:
         return (), ()
@@ -257,7 +258,7 @@ def attributes(column: str) -> Mapping[str, str]:
     return {key.strip(): value.strip() for key, _, value in parts if key.strip() not in ("", "_")}
 
 
-def _head_faults(tokens: Sequence[Token]) -> Iterator[tuple[int, str]]:
+def head_faults(tokens: Sequence[Token]) -> Iterator[tuple[int, str]]:
     reached_from: list[int | None] = [None] * len(tokens)
     for start in range(len(tokens)):
         index = start
@@ -287,6 +288,11 @@ def _range_faults(
 def _spell(tokens: Sequence[Token], multiword_tokens: Sequence[MultiwordToken]) -> str:
     written = written_forms(tokens, multiword_tokens)
     return "".join(form + " " * space for form, _, space in written).rstrip()
+
+
+def unescaped(forms: Sequence[str]) -> list[str]:
+    """Tokens with brackets in the place of the Penn Treebank's names for them."""
+    return [_BRACKETS.get(form, form) for form in forms]
 
 
 def written_forms(

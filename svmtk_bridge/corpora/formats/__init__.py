@@ -8,7 +8,23 @@ from itertools import islice
 from pathlib import Path
 
 from svmtk_bridge.corpora.document import Document, Relation
-from svmtk_bridge.corpora.formats import ace, brat, conllu, semeval, spert, text, timeml
+from svmtk_bridge.corpora.formats import (
+    ace,
+    bio,
+    brat,
+    conllu,
+    doccano,
+    dygie,
+    label_studio,
+    ppi,
+    prodigy,
+    pubtator,
+    semeval,
+    spert,
+    tacred,
+    text,
+    timeml,
+)
 from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
 from svmtk_bridge.corpora.output import Output
 from svmtk_bridge.corpora.source import Source
@@ -78,9 +94,24 @@ FORMATS: Mapping[str, Format] = {
         writer=Writer("brat", brat.write, (".ann",)),
         choose=brat.choose, file_is_document=True, salvage=brat.salvage,
     ),
+    "ppi": Format("relations", ppi.read, ((".xml",),), r"<sentence\s[^>]*\btext="),
+    "pubtator": Format(
+        "relations", pubtator.read, ((".pubtator", ".pubtator.txt"), (".txt",)), r"^[^|\s]+\|t\|"
+    ),
+    "tacred": Format("relations", tacred.read, _JSON, r'"subj_start"\s*:', tacred.NO_RELATION),
+    "dygie": Format("relations", dygie.read, _JSON, r'"sentences"\s*:\s*\[\s*\['),
+    "label-studio": Format(
+        "relations", label_studio.read, _JSON, r'"(from_name|completed_by|annotation_id)"\s*:'
+    ),
+    "doccano": Format("relations", doccano.read, _JSON, r'"start_offset"|"labels?"\s*:\s*\[\s*\['),
+    "prodigy": Format("relations", prodigy.read, _JSON, r'"(spans|_input_hash)"\s*:'),
     "json": Format(
         "relations", spert.read, _JSON, r'"(entities|relations)"\s*:\s*\[',
         writer=Writer("jsonl", spert.write, (".jsonl", ".json")), choose=spert.choose,
+    ),
+    "bio": Format(
+        "spans", bio.read, ((".conll", ".bio", ".iob", ".iob2", *_JSON[0]), (".txt", ".tsv")),
+        r'^\S+[ \t](.*[ \t])?[BI]-\S+$|"(ner_)?tags"\s*:\s*\[',
     ),
 }  # fmt: skip
 

@@ -193,7 +193,12 @@ def write(output: Output, parts: Iterable[Document]) -> None:
     with write_text(output.path) as stream:
         for part in parts:
             for sentence in part.sentences:
-                values = {m.start: m.type if output.typed else "Yes" for m in sentence.mentions}
+                values = {
+                    at: ("I-" if at > mention.start else "B-") * output.tagged
+                    + (mention.type if output.typed else "Yes")
+                    for mention in sentence.mentions
+                    for at in range(mention.start, mention.end)
+                }
                 # Sentences from another file would otherwise join the document before them.
                 begins = part.name != name and not (
                     sentence.lines and (name is None or _has_comment(sentence.lines, "newdoc"))

@@ -1,0 +1,86 @@
+"""PubTator: a title and an abstract, mentions of concepts, and relations between the concepts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, product
+from pathlib import Path
+
+from svmtk_bridge.corpora.annotations import Annotations
+from svmtk_bridge.corpora.document import Relation
+from svmtk_bridge.corpora.offsets import Quote, characters, utf8, utf16
+from svmtk_bridge.corpora.source import Source
+from svmtk_bridge.corpora.standoff import Standoff
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.files import read_lines
+
+_PASSAGE = re.compile(r"\s*([^|\s]+)\|([ta])\|(.*)")
+_OFFSET = re.compile(r"[0-9]{1,12}")
+_MOST_PAIRS = 100_000
+
+
+def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
+    for (_, id_), lines in groupby(_lines(path, source.encoding), lambda line: line[0]):
+        yield _document(id_, [line[1:] for line in lines], Annotations(id_, source.skip_bad))
+
+
+def _lines(path: Path, encoding: str) -> Iterator[tuple[tuple[int, str], str, str]]:
+    """Each line after its place, and the line and id of its title."""
+    title = None
+    for number, line in read_lines(path, encoding):
+        if (match := _PASSAGE.fullmatch(line)) and match[2] == "t":
+            title = number, match[1]
+        if not line.strip():
+            continue
+        if title is None or re.split(r"[|\s]", line.lstrip(), maxsplit=1)[0] != title[1]:
+            raise InputError(
+                f"{path}:{number}: found {line[:60]!r}; a document begins with 'ID|t|Title', "
+                "and each of its lines with that ID"
+            )
+        yield title, f"{path}:{number}", line
+
+
+def _document(id_: str, lines: list[tuple[str, str]], annotations: Annotations) -> Standoff:
+    passages, relations = [], []
+    mentions: list[tuple[str, str, Quote]] = []
+    concepts: dict[str, list[str]] = {}
+    for place, line in lines:
+        _, *columns = (column.strip() for column in line.strip().split("\t"))
+        if match := _PASSAGE.fullmatch(line):
+            passages.append(match[3])
+        elif len(columns) >= 4 and all(map(_OFFSET.fullmatch, columns[:2])):
+            quote = Quote([(int(columns[0]), int(columns[1]))], columns[2], place)
+            mentions.append((f"T{len(mentions) + 1}", columns[3], quote))
+            for concept in _concepts("".join(columns[4:5])):
+                concepts.setdefault(concept, []).append(mentions[-1][0])
+        elif len(columns) >= 3 and not _OFFSET.fullmatch(columns[0]):
+            relations.append((place, *columns[:3]))
+        else:
+            annotations.refuse(
+                place,
+                f"found {line[:60]!r}; between tabs, a mention has ID, start, end, text, type and "
+                "concept, and a relation has ID, type and two concepts",
+            )
+            annotations.remarks["lines that cannot be read"] += 1
+            if (words := line.split()[1:]) and not _OFFSET.fullmatch(words[0]):
+                annotations.add_unplaced(Relation(words[0], "", ""), "its line cannot be read")
+    text = annotations.add_quotes(mentions, [" ".join(passages)], (characters, utf16, utf8))
+    for number, (place, kind, *arguments) in enumerate(relations, 1):
+        annotations.remarks[
+            "relations of concepts, given to each pair of mentions in a sentence"
+        ] += 1
+        firsts, seconds = (concepts.get(concept, []) for concept in arguments)
+        if len(firsts) * len(seconds) > _MOST_PAIRS:
+            raise InputError(f"{place}: more than the limit of {_MOST_PAIRS:,} pairs of mentions")
+        pairs = [pair for pair in product(firsts, seconds) if pair[0] != pair[1]]
+        for pair in pairs:
+            annotations.add_relation(place, Relation(kind, *pair, id=f"R{number}"))
+        if not pairs:
+            lost = Relation(kind, "", "", id=f"R{number}")
+            annotations.add_unplaced(lost, "no mention has one of its concepts")
+    layout = {"breaks": (len(passages[0]),), "is_document_level": True}
+    return annotations.on(id_, text, lines[0][0], **layout)
+
+
+def _concepts(column: str) -> Iterable[str]:
+    """A mention may have several. A bar parts them too, but is also within the ids of variants."""
+    return {column, *re.split("[,;]", column), *re.split("[,;|+]", column)} - {"", "-", "-1"}

@@ -1,0 +1,86 @@
+"""Documents from Python's own objects: spaCy Docs, and records of a text and its annotations."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from svmtk_bridge.corpora.annotations import Annotations
+from svmtk_bridge.corpora.document import Document, Relation, Sentence
+from svmtk_bridge.corpora.offsets import Quote, characters
+from svmtk_bridge.corpora.parsing import parsed
+from svmtk_bridge.corpora.projection import project
+from svmtk_bridge.corpora.records import Record
+from svmtk_bridge.corpora.spacy_parser import Parser, sentence_of
+from svmtk_bridge.corpora.standoff import Standoff
+from svmtk_bridge.errors import InputError, parameter
+
+_KEYS = ("text", "name", "spans", "relations")
+
+
+def make_documents(
+    items: Iterable[Any], parser: Parser | None = None, *, mentions_known: bool = True
+) -> list[Document]:
+    """A document for each text, spaCy Doc, or record.
+
+    A record is a mapping with a `text`, which may be a Doc, and any of these:
+
+        name       by default 1, 2, ...
+        spans      (start, end, type) in characters, or mappings with those keys and perhaps `id`
+        relations  (head, tail, type) by the spans' ids or positions, or mappings, also `symmetric`
+
+    A Doc keeps its tokens and any parse, and without `spans` its entities are the mentions.
+    The rest is parsed by `parser`, with `mentions_known` as for `read_corpus`.
+    """
+    items = [items] if isinstance(items, str | Mapping) or _is_doc(items) else items
+    standoffs = [_standoff(item, number) for number, item in enumerate(items, 1)]
+    lacking = [at for at, each in enumerate(standoffs) if each.text.strip() and not each.sentences]
+    if lacking and parser is None:
+        raise InputError(
+            f"{standoffs[lacking[0]].place}: has no dependency parse; name a spaCy model, as in "
+            f"{parameter('parser', 'en_core_web_md')}"
+        )
+    if lacking and parser is not None:
+        done = parsed([standoffs[at] for at in lacking], parser, mentions_known)
+        for at, standoff in zip(lacking, done, strict=True):
+            standoffs[at] = standoff
+    return list(map(project, standoffs))
+
+
+def _is_doc(value: Any) -> bool:
+    return hasattr(value, "has_annotation")
+
+
+def _standoff(item: Any, number: int) -> Standoff:
+    fields, place = dict(item) if isinstance(item, Mapping) else {"text": item}, f"item {number}"
+    for key in sorted(fields.keys() - {*_KEYS}, key=str):
+        raise InputError(f"{place}: found the key {key!r}; a record has {', '.join(_KEYS)}")
+    doc: Any = fields.get("text")
+    if _is_doc(doc):
+        entities = [(each.start_char, each.end_char, each.label_) for each in doc.ents]
+        fields = {"spans": entities, **fields, "text": doc.text}
+    record = Record(fields, place)
+    name, text = record.name("name", str(number)), record.text("text")
+    annotations = Annotations(place, skip_bad=None)
+    mentions = []
+    for index, span in enumerate(record.parts("spans", "start", "end", "type")):
+        quote = Quote([(span.field("start", int), span.field("end", int))], None, place)
+        mentions.append(
+            (span.name("id", str(index)), span.name(span.which("type", "label")), quote)
+        )
+    annotations.add_quotes(mentions, [text], [characters])
+    for index, each in enumerate(record.parts("relations", "head", "tail", "type")):
+        kind, ids = each.name(each.which("type", "label")), (each.name("head"), each.name("tail"))
+        symmetric = bool(each.get("symmetric"))
+        annotations.add_relation(place, Relation(kind, *ids, id=str(index), symmetric=symmetric))
+    if not _is_doc(doc):
+        return annotations.on(name, text, place)
+    if not doc.has_annotation("DEP"):
+        words = tuple((word.idx, word.idx + len(word)) for word in doc)
+        return annotations.on(name, text, place, words=words)
+    return annotations.on(name, text, place, sentences=_sentences(doc, name))
+
+
+def _sentences(doc: Any, name: str) -> tuple[Sentence, ...]:
+    origins = range(len(doc.text))
+    own = (each for span in doc.sents if (each := sentence_of(span, origins)).tokens)
+    return tuple(replace(each, id=f"{name}-{number}") for number, each in enumerate(own, 1))
