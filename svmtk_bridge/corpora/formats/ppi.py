@@ -14,7 +14,7 @@ from svmtk_bridge.errors import InputError
 
 _FRAGMENT = re.compile(r"\s*([0-9]{1,12})\s*-\s*([0-9]{1,12})\s*")
 _NO_TYPE = re.compile(r"|(agent|target)(\W(agent|target))?|.*\bpm[0-9]{7}\b.*")
-"""LLL types a protein by its role in an interaction, which gives the answer away; HPRD50 by an id."""
+"""LLL types a protein by its role in interactions, which gives them away; HPRD50 by an id."""
 
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
