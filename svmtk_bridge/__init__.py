@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from svmtk_bridge.evaluation import evaluate as evaluate
     from svmtk_bridge.examples import Example as Example
     from svmtk_bridge.examples import ExampleFile as ExampleFile
+    from svmtk_bridge.examples import build_tree as build_tree
     from svmtk_bridge.examples import read_examples as read_examples
     from svmtk_bridge.examples import write_examples as write_examples
     from svmtk_bridge.kernels import Kernel as Kernel
@@ -52,6 +53,7 @@ _HOMES = {
     "read_word_classes": "conversion",
     "Example": "examples",
     "ExampleFile": "examples",
+    "build_tree": "examples",
     "read_examples": "examples",
     "write_examples": "examples",
     "Kernel": "kernels",

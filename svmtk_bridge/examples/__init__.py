@@ -13,6 +13,7 @@ from svmtk_bridge.examples.file import (
 from svmtk_bridge.examples.kelp import Choice
 from svmtk_bridge.examples.lines import Dialect, format_line, parse_line
 from svmtk_bridge.examples.notes import Miss, Notes, SentenceId, StoredSentence
+from svmtk_bridge.examples.tree_text import build_tree
 
 __all__ = [
     "Choice",
@@ -23,6 +24,7 @@ __all__ = [
     "Notes",
     "SentenceId",
     "StoredSentence",
+    "build_tree",
     "escape",
     "format_info",
     "format_line",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from svmtk_bridge.diagrams.boxes import boxes_of_text
 from svmtk_bridge.examples.escaping import escape_info, unescape
 from svmtk_bridge.examples.notes import Notes, SentenceId
+from svmtk_bridge.examples.tree_text import is_nltk_tree, tree_text
+from svmtk_bridge.examples.vector_text import vector_text
 
 QUOTES = ("text", "text1", "text2")
 """The keys of `Example.info` that hold a candidate's words."""
@@ -15,6 +17,9 @@ _SOURCES = {"doc": "document", "sent": "sentence"}
 @dataclass(frozen=True, slots=True)
 class Example:
     """One line of an example file. Trees and vectors are kept as text; the C library reads them.
+
+    A tree may also be given as an `nltk.Tree` or nested tuples, and a vector as a row of NumPy or
+    SciPy.
 
     >>> Example(trees=("(NP (D a)(N dog))",), vectors=("3:1 17:0.5",), target=1).info
     {}
@@ -34,10 +39,10 @@ class Example:
     """Those of its file, which all its examples share, so that any selection of them has them."""
 
     def __post_init__(self) -> None:
-        if isinstance(self.trees, str) or isinstance(self.vectors, str):
-            raise TypeError('trees and vectors are tuples of strings: Example(trees=("(a b)",))')
-        if not all(isinstance(tree, str) for tree in self.trees):
-            raise TypeError("a tree is a string of brackets, such as (a b)")
+        if isinstance(self.trees, str) or isinstance(self.vectors, str) or is_nltk_tree(self.trees):
+            raise TypeError('trees and vectors come in tuples or lists: Example(trees=["(a b)"])')
+        object.__setattr__(self, "trees", tuple(map(tree_text, self.trees)))
+        object.__setattr__(self, "vectors", tuple(map(vector_text, self.vectors)))
 
     def _repr_svg_(self) -> str | None:
         """How a notebook shows it."""

@@ -12,7 +12,6 @@ from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples.example import Example, format_info
 from svmtk_bridge.examples.lines import format_line, parse_line
 from svmtk_bridge.examples.notes import Notes
-from svmtk_bridge.examples.tree_text import unambiguous
 from svmtk_bridge.files import StrPath, plain_name
 
 _KINDS = {"T": "tree", "V": "vector", "DV": "dense vector", "S": "text", "SQ": "sequence"}
@@ -98,7 +97,7 @@ class Reader:
         trees, vectors, shape = [], [], []
         for each in chosen:
             if each.kind == "T":
-                trees.append(unambiguous(each.text))
+                trees.append(each.text)
             else:
                 vectors.append(self._vector(each))
             size = f" of {vectors[-1].count(':')}" if each.kind == "DV" else ""

@@ -1,16 +1,15 @@
-"""What may be handed to a kernel: an `Example`, or a bracketed tree as parsers print it."""
+"""What may be handed to a kernel: an `Example`, or one tree as a string or an object."""
 
 from svmtk_bridge.examples import Example
-from svmtk_bridge.examples.tree_text import unambiguous
+from svmtk_bridge.examples.tree_text import is_nltk_tree, tree_text
 
 Item = Example | str
 
 
 def as_example(item: Item) -> Example:
-    if isinstance(item, Example):
-        return item
-    if not isinstance(item, str):
-        raise TypeError(
-            f"expected an Example or a bracketed tree as a string, but found {type(item).__name__}"
-        )
-    return Example(trees=(unambiguous(item),))
+    return item if isinstance(item, Example) else Example(trees=(tree_text(item),))
+
+
+def is_one_item(items: object) -> bool:
+    """Whether iterating would take one item apart, into its letters or its subtrees."""
+    return isinstance(items, Example | str) or is_nltk_tree(items)

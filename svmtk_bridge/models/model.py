@@ -18,6 +18,7 @@ from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Columns, Prepared, as_example
+from svmtk_bridge.kernels.items import is_one_item
 from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats import native, read_model
@@ -234,7 +235,7 @@ def as_model(model: Model | Estimator) -> Model:
 
 def each_example(items: Items) -> Iterator[Example]:
     """The items as examples. A lone string is refused rather than taken letter by letter."""
-    if isinstance(items, str | Example):
+    if is_one_item(items):
         raise InputError(
             "expected a list of trees or examples, and found a single item; "
             "put it in a list, or for a file's name, pass read_examples(name)"

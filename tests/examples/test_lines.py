@@ -43,7 +43,7 @@ def test_every_shape_comes_back(dialect):
 
 
 def test_a_tree_over_several_lines_is_written_on_one():
-    assert format_line(Example(("(a\r\n b)",), target=1), "tk") == "+1 |BT| (a   b) |ET|"
+    assert format_line(Example(("(a\r\n b)",), target=1), "tk") == "+1 |BT| (a b) |ET|"
 
 
 @pytest.mark.parametrize(
