@@ -10,6 +10,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -19,9 +20,11 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.quoting import printable
 
 StrPath = str | os.PathLike[str]
 
+STANDARD_OUTPUT = Path("/dev/stdout")
 MAX_LINE_LENGTH = 16_000_000
 MAX_TEXT_LENGTH = 200_000_000
 """Of a file that is read whole, as XML and JSON are."""
@@ -217,10 +220,24 @@ def _nearest_folder(path: Path) -> Path:
     return nearest
 
 
+class _Terminal(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        return super().write(printable(text, keep="\n\t"))
+
+
 @contextmanager
 def write_text(path: StrPath) -> Iterator[TextIO]:
     """A UTF-8 stream whose content appears at `path` whole or not at all."""
-    # Appending spares what the shell's >> put behind /dev/stdout. A scratch file starts empty.
+    if Path(path) == STANDARD_OUTPUT and hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
+        kind = _Terminal if sys.stdout.isatty() else io.TextIOWrapper
+        borrowed = kind(sys.stdout.buffer, "utf-8", newline="\n")
+        try:
+            yield borrowed
+        finally:
+            borrowed.detach()
+        return
+    # Appending spares what the shell's >> put behind /dev/fd/1. A scratch file starts empty.
     with replacing(path) as scratch, scratch.open("ab") as file:
         plain = plain_name(path) == Path(path)
         content = file if plain else gzip.GzipFile("", "wb", 6, file, mtime=0)

@@ -1,7 +1,13 @@
 """All that commands print. Control characters in users' text never reach the terminal."""
 
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
 import click
 
+from svmtk_bridge import progress
+from svmtk_bridge.files import STANDARD_OUTPUT
 from svmtk_bridge.quoting import printable
 
 
@@ -22,6 +28,11 @@ def note(text: object) -> None:
 
 def harmless(text: object) -> str:
     return printable(str(text), keep="\n\t")
+
+
+def progress_beside(output: Path) -> AbstractContextManager[None]:
+    """A progress bar, unless it would be drawn between the lines of the output."""
+    return nullcontext() if output == STANDARD_OUTPUT and sys.stdout.isatty() else progress.shown()
 
 
 def render(renderable: object) -> None:

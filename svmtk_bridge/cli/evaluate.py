@@ -20,6 +20,7 @@ from svmtk_bridge.cli import console, options
     help="The negative class wins where no value is above T.  [default: the model's]",
 )
 @options.threads
+@options.representations
 @options.encoding
 @options.rer
 def command(
@@ -28,6 +29,7 @@ def command(
     as_json: bool,
     threshold: float | None,
     threads: int | None,
+    representations: tuple[str, ...],
     encoding: str,
     rer: bool,
 ) -> None:
@@ -38,14 +40,13 @@ def command(
     """
     from svmtk_bridge.evaluation import evaluate
     from svmtk_bridge.evaluation.report import format_report
-    from svmtk_bridge.examples import Notes, stream_examples
+    from svmtk_bridge.examples import Choice, Notes, stream_examples
     from svmtk_bridge.models import Model
 
     with progress.shown():
-        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer).with_threshold(
-            threshold
-        )
-        notes = Notes()
-        stream = stream_examples(examples, notes, encoding, keep_sentences=True)
+        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
+        loaded = loaded.with_threshold(threshold)
+        notes, choice = Notes(), Choice(representations, like=loaded.support)
+        stream = stream_examples(examples, notes, encoding, keep_sentences=True, choice=choice)
         scores = evaluate(stream, loaded, notes)
     console.result(json.dumps(scores.as_dict(), indent=2) if as_json else format_report(scores))

@@ -4,23 +4,30 @@ from pathlib import Path
 
 import click
 
-from svmtk_bridge import progress
-from svmtk_bridge.cli import options
+from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.files import STANDARD_OUTPUT
 
 
 @click.command()
 @click.argument("examples", type=options.INPUT_FILE)
 @click.argument("model", type=options.INPUT_FILE)
-@click.option("-o", "--output", type=options.OUTPUT_FILE, required=True, help="The file to write.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.OUTPUT_FILE,
+    default=STANDARD_OUTPUT,
+    help="The file to write.  [default: standard output]",
+)
 @click.option(
     "--format",
     "layout",
-    type=click.Choice(["values", "tsv", "jsonl"]),
+    type=click.Choice(["values", "tsv", "jsonl", "semeval"]),
     help="values: a line for each example, with its decision value as svm_classify writes it, or "
     "with more than two classes the winner and its value. tsv: ids, the winner and all classes' "
     "values and, from a tuned model, probabilities. "
-    "jsonl: the relations or tokens found.  [default: by the extension, or values]",
+    "jsonl: the relations or tokens found. semeval: the answer file for that task's scorer.  "
+    "[default: by the extension, or values]",
 )
 @click.option(
     "--threshold",
@@ -29,6 +36,7 @@ from svmtk_bridge.cli.overwriting import refuse_overwriting
     help="The negative class wins where no value is above T.  [default: the model's]",
 )
 @options.threads
+@options.representations
 @options.encoding
 @options.rer
 def command(
@@ -38,18 +46,20 @@ def command(
     layout: str | None,
     threshold: float | None,
     threads: int | None,
+    representations: tuple[str, ...],
     encoding: str,
     rer: bool,
 ) -> None:
     """Apply MODEL, from train, svmtk-learn or any svm_learn, to the file EXAMPLES."""
-    from svmtk_bridge.examples import Notes, stream_examples
+    from svmtk_bridge.examples import Choice, Notes, stream_examples
     from svmtk_bridge.models import Model, write_predictions
 
     refuse_overwriting(output, examples, model)
-    with progress.shown():
-        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer).with_threshold(
-            threshold
+    with console.progress_beside(output):
+        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
+        loaded = loaded.with_threshold(threshold)
+        notes, choice = Notes(), Choice(representations, like=loaded.support, several_labels=True)
+        predictions = loaded.stream(
+            stream_examples(examples, notes, encoding, choice=choice), notes
         )
-        notes = Notes()
-        predictions = loaded.stream(stream_examples(examples, notes, encoding), notes)
         write_predictions(output, predictions, loaded.classes, layout)

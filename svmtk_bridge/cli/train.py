@@ -71,8 +71,11 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
     metavar="GB",
     help="The most memory to use. Less costs time, not accuracy.",
 )
+@options.representations
 @options.encoding
-def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None:
+def command(
+    examples: Path, model: Path, representations: tuple[str, ...], encoding: str, **settings: Any
+) -> None:
     """Train a model on the file EXAMPLES, and write it to MODEL.
 
     With more than two classes, each is trained against all the others.
@@ -89,7 +92,8 @@ def command(examples: Path, model: Path, encoding: str, **settings: Any) -> None
     # Entered first, so that a place that cannot be written is found before the work.
     with replacing(model) as scratch, progress.shown():
         progress.report("Reading examples")
-        trained = train(read_examples(examples, encoding), **settings)
+        file = read_examples(examples, encoding, representations=representations)
+        trained = train(file, **settings)
         trained.save(scratch)
     if settings["tune"]:
         from svmtk_bridge.evaluation.report import format_trials  # Rich is slow to import.

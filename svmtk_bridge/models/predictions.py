@@ -1,9 +1,11 @@
-"""Predictions as files: bare decision values, a table with ids, or what was found as JSON Lines."""
+"""Predictions as files: decision values, a table with ids, what was found, or SemEval's answers."""
 
 import json
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
+from svmtk_bridge.conversion import recipe_of
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import StrPath, plain_name, write_text
 from svmtk_bridge.models.classes import Classes
@@ -15,7 +17,7 @@ from svmtk_bridge.tasks import ID_KEYS, task_of
 def write_predictions(
     path: StrPath, predictions: Iterable[Prediction], classes: Classes, layout: str | None = None
 ) -> None:
-    """Write `values`, `tsv` or `jsonl`: by default what the extension says, or else `values`."""
+    """Write `values`, `tsv`, `jsonl` or `semeval`: by default as the extension says, or values."""
     if layout is None:
         extension = plain_name(path).suffix.lower().removeprefix(".")
         if extension in ("csv", "json"):
@@ -77,6 +79,30 @@ def _write_found(stream: TextIO, predictions: Iterable[Prediction], classes: Cla
             print(json.dumps(record, ensure_ascii=False), file=stream)
 
 
+def _write_answers(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:
+    """A line for each sentence. Of its two examples under `ordered`, the better relation wins."""
+    answers: dict[str, tuple[float, str]] = {}
+    for prediction in predictions:
+        example, name = prediction.example, prediction.class_name
+        record, recipe = describe(prediction), example.notes and recipe_of(example.notes)
+        number = record.get("document", "")
+        roles = [record.get(role, {}).get("id") for role in ("arg1", "arg2")]
+        if not number.isdecimal() or set(roles) != {"e1", "e2"}:
+            raise InputError(
+                f"{example.place or 'an example'}: {parameter('layout', 'semeval')} needs "
+                f"examples from a SemEval file, in which each sentence has a number of its own"
+            )
+        directed = record["type"] != name or (
+            recipe and recipe.ordered and name not in recipe.symmetric
+        )
+        label = record["type"] + (f"({','.join(roles)})" if directed else "")
+        answer = (prediction.score, label) if name != classes.negative else (-math.inf, "Other")
+        answers[number] = max(answers.get(number, answer), answer)
+    write_row = row_writer(stream)
+    for number, (_, label) in answers.items():
+        write_row([number, label])
+
+
 def _number(value: float) -> str:
     return f"{value:.8g}"
 
@@ -85,4 +111,5 @@ _WRITERS: dict[str, Callable[[TextIO, Iterable[Prediction], Classes], None]] = {
     "values": _write_values,
     "tsv": _write_table,
     "jsonl": _write_found,
+    "semeval": _write_answers,
 }

@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import numpy as np
 import pytest
@@ -133,6 +134,19 @@ def test_check_takes_every_representation_and_lists_every_problem(sample, tmp_pa
     report = check(path)
     assert [problem.split(":")[1] for problem in report.problems] == ["5", "6"]
     assert (report.kind, report.classes["PET"]) == ("a KeLP file", 2)
+
+
+def test_a_model_remembers_its_representations(sample, run, tmp_path):
+    model, names = tmp_path / "model", ["--representation", "loct", "--representation", "bow"]
+    assert "with --representation" in run("train", sample, model, status=1).stderr
+    run("train", sample, model, *names, "-c", 10)
+    assert json.loads(run("evaluate", sample, model, "--json").stdout)["accuracy"] == 1
+    run("predict", sample, model, "-o", tmp_path / "out")
+    assert (tmp_path / "out").read_text().split()[::2] == ["PET", "PET", "WILD", "FARM"]
+    assert json.loads(run("explain", sample, model, "-n", 3, "--json").stdout)["class"] == "WILD"
+    other = run("evaluate", sample, model, "--representation", "lct", *names[2:])
+    assert "trained on the representations loct, bow, and is given lct, bow" in other.stderr
+    assert "seal::n" in run("show", sample, *names, "--where", "class=WILD").stdout
 
 
 def test_regression_by_svmtk_learn(tmp_path, monkeypatch):
