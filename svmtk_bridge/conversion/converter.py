@@ -1,9 +1,11 @@
 """Documents in, examples out."""
 
+import hashlib
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from svmtk_bridge import progress
@@ -24,6 +26,8 @@ from svmtk_bridge.trees.wordnet import wordnet_source
 MAX_NODES = 20_000
 _BATCH = 2000
 _UNLABELLED = (0, "")
+_Line = tuple[tuple[str, ...], int, str, int | None]
+"""An example's trees, target, comment and qid."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,9 +44,14 @@ class Converter:
     """
 
     def __init__(
-        self, recipe: Recipe, word_classes: WordClasses | None = None, classes: Iterable[str] = ()
+        self,
+        recipe: Recipe,
+        word_classes: WordClasses | None = None,
+        classes: Iterable[str] = (),
+        negative: str | None = None,
     ) -> None:
-        self.recipe, self._written = recipe, recipe.to_dict()
+        self.recipe = replace(recipe, negative=negative or recipe.negative)
+        self._written = recipe.to_dict()
         self._numbers = {name: number for number, name in enumerate(classes, 1)}
         self._sources = _sources(recipe, word_classes)
         self.can_fork = not recipe.wordnet
@@ -59,7 +68,7 @@ class Converter:
         task.check(document)
         found = task.gold(document) if labelled else None
         notes = Notes(self._written, misses=found.misses if found else [])
-        rows: list[tuple[tuple[str, ...], int, str]] = []
+        rows: list[_Line] = []
         features: list[Features] = []
         for number, given in enumerate(document.sentences):
             notes.labels.update(token.deprel for token in given.tokens if token.deprel)
@@ -71,16 +80,17 @@ class Converter:
             sentence = words.composed(given) if self.recipe.normalize else given
             sentence = look_up(task.without_answers(sentence), self._sources)
             notes.sentences[document.name, sentence.id] = store(document.name, sentence)
+            qid = _qid(group) if (group := task.group(given)) else None
             encode = task.encoder(sentence)
             place = format_info({"doc": document.name, "sent": sentence.id})
             for candidate in chosen:
                 encoded = encode(candidate)
                 _check_trees(encoded.trees, document.name, sentence.id)
-                target, label = (
-                    self._class(found.classes.get((number, candidate))) if found else _UNLABELLED
-                )
+                target, label = _UNLABELLED
+                if found and number not in found.unlabelled:
+                    target, label = self._class(found.classes.get((number, candidate)))
                 info = format_info(task.info(sentence, candidate))
-                rows.append((encoded.trees, target, f"{label}{place} {info}"))
+                rows.append((encoded.trees, target, f"{label}{place} {info}", qid))
                 features.append(encoded.features)
         yield _batch(rows, features, notes)
 
@@ -96,12 +106,19 @@ def _class_info(name: str) -> str:
     return format_info({"class": name}) + " "
 
 
-def _batch(
-    rows: list[tuple[tuple[str, ...], int, str]], features: list[Features], notes: Notes
-) -> Batch:
+def _qid(group: str) -> int:
+    """A group's own number, or else a hash of its name, so that all files agree."""
+    if re.fullmatch("0|[1-9][0-9]{0,13}", group):
+        return int(group)
+    return int(hashlib.sha256(group.encode()).hexdigest()[:12], 16)
+
+
+def _batch(rows: list[_Line], features: list[Features], notes: Notes) -> Batch:
     examples = [
-        Example(trees, (vector,), target, comment, notes=notes)
-        for (trees, target, comment), vector in zip(rows, hashed_vectors(features), strict=True)
+        Example(trees, (vector,), target, comment, qid, notes=notes)
+        for (trees, target, comment, qid), vector in zip(
+            rows, hashed_vectors(features), strict=True
+        )
     ]
     notes.size = len(examples)
     return Batch(examples, notes, features)
@@ -151,11 +168,13 @@ def corpus_converter(
 ) -> Converter:
     """Check a whole corpus, and number its classes in alphabetical order."""
     classes: set[str] = set()
+    negative = recipe.rules.negative(documents)
+    task = replace(recipe, negative=negative).rules
     for document in documents:
-        recipe.rules.check(document)
-        classes.update(recipe.rules.gold(document).classes.values() if labelled else ())
+        task.check(document)
+        classes.update(task.gold(document).classes.values() if labelled else ())
     _check_names(documents)
-    return Converter(recipe, word_classes, sorted(classes))
+    return Converter(recipe, word_classes, sorted(classes), negative)
 
 
 def corpus_batches(

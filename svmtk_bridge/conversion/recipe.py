@@ -126,7 +126,10 @@ def _has_decomposed_text(notes: Notes) -> bool:
 def require_same_recipe(expected: Notes, found: Notes, place: str, other: str) -> None:
     """Refuse the notes at `place` if they convert otherwise than those of `other`."""
     if expected.recipe != found.recipe or found.other_recipes:
-        first, second = recipe_of(expected), recipe_of(found)
+        try:
+            first, second = recipe_of(expected), recipe_of(found)
+        except InputError as error:
+            raise InputError(f"{place}: a recipe cannot be applied: {error}") from error
         if first and second:
             if _has_decomposed_text(expected):
                 second = replace(second, normalize=first.normalize)

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.corpora.document import Document
@@ -20,6 +20,8 @@ class Summary:
     documents: int = 0
     sentences: int = 0
     examples: int = 0
+    unlabelled: int = 0
+    has_groups: bool = False
     positives: Counter[str] = field(default_factory=Counter)
     """By class."""
     misses: Counter[str] = field(default_factory=Counter)
@@ -32,12 +34,19 @@ class Summary:
     """MISC keys that the recipe decorates with, and that no word has."""
     dialect: Dialect = "plugin"
 
+    @property
+    def negatives(self) -> int:
+        return self.examples - self.unlabelled - self.positives.total()
+
     def lines(self) -> Iterator[str]:
         yield (
             f"{_count(self.examples, 'example')} from {_count(self.sentences, 'sentence')} "
             f"in {_count(self.documents, 'document')}"
         )
-        yield _row(self.examples - self.positives.total(), f"{self.recipe.negative} (-1)")
+        if self.unlabelled:
+            yield _row(self.unlabelled, "unlabelled (0)")
+        if self.negatives or self.recipe.rules.finds != "classes":
+            yield _row(self.negatives, f"{self.recipe.negative} (-1)")
         for number, name in enumerate(sorted(self.positives), 1):
             yield _row(self.positives[name], f"{name} (+{number})")
         for heading, counts in (
@@ -60,6 +69,11 @@ class Summary:
                 f"them apart, but svm_learn takes them as one; for it, choose one with "
                 f"{parameter('positive')}."
             )
+        if self.has_groups and self.positives and not self.negatives:
+            yield (
+                f"no example is negative, so the groups have nothing to rank; name the class of "
+                f"wrong answers with {parameter('negative')}."
+            )
         if self.misses and self.dialect == "tk":
             yield (
                 "the tk dialect has no room for annotations without an example, "
@@ -79,17 +93,20 @@ def _row(count: int, text: str) -> str:
 
 def summarise(documents: Sequence[Document], recipe: Recipe) -> Summary:
     """What `convert` makes of these documents. It builds no tree, so it is quick."""
+    recipe = replace(recipe, negative=recipe.rules.negative(documents))
     summary, task = Summary(recipe, len(documents)), recipe.rules
     for document in documents:
         found = task.gold(document)
         summary.sentences += len(document.sentences)
         summary.examples += sum(len(task.candidates(each)) for each in document.sentences)
+        summary.unlabelled += len(found.unlabelled)
+        summary.has_groups |= any(map(task.group, document.sentences))
         summary.positives.update(found.classes.values())
         summary.misses.update(miss.reason for miss in found.misses)
         summary.left_out += found.left_out
         summary.remarks += Counter(document.remarks)
         for sentence in document.sentences:
-            if sum(token.head is None for token in sentence.tokens) > 1:
+            if task.finds != "classes" and sum(t.head is None for t in sentence.tokens) > 1:
                 summary.remarks["sentences with several roots, joined under one"] += 1
             if recipe.normalize and not unicodedata.is_normalized("NFC", sentence.text):
                 summary.remarks[

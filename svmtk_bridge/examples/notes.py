@@ -147,6 +147,3 @@ def refuse_differences(
             f"{place}: the conversion recipe conflicts with that of {other} "
             f"({'; '.join(differences)}); convert both with the same options"
         )
-
-
-require_same_recipe = refuse_differences

@@ -46,6 +46,8 @@ class Relations(Task):
     needs_mentions = True
 
     def defaults(self) -> dict[str, object]:
+        if self.options.ordered and not self.options.directed:
+            raise InputError("ordered: pairs are ordered by direction, so directed must be true")
         return {"classes": "types"}
 
     def arranged(self, documents: Sequence[Document]) -> Sequence[Document]:

@@ -46,6 +46,8 @@ class Gold:
     misses: list[Miss] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """Annotations that the recipe does not ask for, by reason. They do not count against recall."""
+    unlabelled: set[int] = field(default_factory=set)
+    """The indices of the sentences whose candidates have no class, not even the negative one."""
 
 
 class Decision(NamedTuple):
@@ -58,7 +60,7 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """A labelled word, or a relation from its first mention to its second."""
+    """An entity, a relation from its first mention to its second, or with none a text's class."""
 
     type: str
     mentions: tuple[Mention, ...]
@@ -81,7 +83,7 @@ class Task(ABC):
     """The options that only the tasks which list them have."""
     ids: ClassVar[tuple[str, ...]] = ()
     """The keys of `Example.info` that tell the candidates of one sentence apart."""
-    finds: ClassVar[Literal["entities", "relations"]]
+    finds: ClassVar[Literal["entities", "relations", "classes"]]
     """What `found` gives, and so which formats can hold it."""
     needs_mentions: ClassVar[bool] = False
     """Whether new text must come with its entity mentions."""
@@ -101,6 +103,10 @@ class Task(ABC):
     def arranged(self, documents: Sequence[Document]) -> Sequence[Document]:
         """A corpus as the other methods expect it."""
         return documents
+
+    def negative(self, documents: Sequence[Document]) -> str:
+        """The name of the negative class in a corpus."""
+        return self.options.negative
 
     def check(self, document: Document) -> None:
         """Refuse a sentence that would be slow: its examples grow with the square of its length."""
@@ -149,6 +155,10 @@ class Task(ABC):
         if annotation.type == self.options.negative:
             return f"of the negative class ({annotation.type})"
         return "" if self.options.positive in (None, name) else f"of the class {name}"
+
+    def group(self, sentence: Sentence) -> str:
+        """The name of the group within which its candidates are ranked, if any."""
+        return ""
 
     def hint(self) -> str:
         """What to try where no example is positive."""

@@ -10,7 +10,7 @@ from svmtk_bridge.diagrams.boxes import Box, assembled
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples.escaping import escape
 
-NodeKind = Literal["word", "marker", "decoration"]
+NodeKind = Literal["word", "marker", "decoration", "phrase"]
 
 _escape = lru_cache(maxsize=1 << 14)(escape)
 
