@@ -7,7 +7,7 @@ import click
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.explain import Explainer, write_error_page
-from svmtk_bridge.applications.explain.mistakes import DEFAULT_LIMIT
+from svmtk_bridge.applications.explain.error_page import DEFAULT_LIMIT
 from svmtk_bridge.cli import console, options, selection
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.examples import Choice, read_chosen

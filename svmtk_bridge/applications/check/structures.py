@@ -10,6 +10,7 @@ from svmtk_bridge.examples.tree_text import unambiguous
 
 _TREE_MEASURES = ("Nodes of a tree", "Depth of a tree", "Children of its widest node")
 _FEATURE = re.compile(r"\d+:[-+.\d]")
+_NO_LABEL = re.compile(r"\(\s*[()]", re.ASCII)
 _TREE = re.compile(r"\([^()]*\(.*\)\s*\)$|\|bt\|")
 
 
@@ -19,6 +20,9 @@ def _oddities(example: Example) -> dict[str, object]:
         "an empty tree, whose kernel with every tree is 0": not all(trees),
         "words side by side, as in (a b c), are one leaf; for two, write (a (b)(c))": any(
             unambiguous(str(tree)) != tree for tree in trees
+        ),
+        "a node below the root has no label; write the words ( and ) as -LRB- and -RRB-": any(
+            _NO_LABEL.search(tree, tree.find("(") + 1) for tree in trees
         ),
         "a no-break space in a tree is part of a label": any("\xa0" in tree for tree in trees),
         "features after |EV| or # are a comment, and are not read": _FEATURE.match(comment),

@@ -7,21 +7,23 @@ import numpy as np
 
 from svmtk_bridge import native
 from svmtk_bridge.applications.draw.drawings import anatomy_of, roots_of, runs_of
+from svmtk_bridge.applications.explain.decision import Feature, NodeShare, SupportVector
+from svmtk_bridge.applications.explain.explanation import Explanation
 from svmtk_bridge.applications.explain.fragments import Fragment, FragmentFinder, has_fragments
-from svmtk_bridge.applications.explain.parts import Explanation, Feature, NodeShare, SupportVector
+from svmtk_bridge.applications.explain.words import WordMatcher, WordShare, heaviest_of_each_sign
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.conversion import Anatomy
 from svmtk_bridge.diagrams.boxes import Box
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, unescape
 from svmtk_bridge.kernels import Item, Shares
 from svmtk_bridge.models import Estimator, Model, Prediction, as_model
-from svmtk_bridge.solvers.problem import Floats
 
 
 class Explainer:
     """Explains a model's decisions. The `notes` of the examples' file give names and words.
 
-    `top` is how many support vectors and fragments to find, and how many features to show.
+    `top` is how many support vectors, fragments and matches to find, and features to show.
     Fragments have `min_nodes` nodes or more; the tree itself shows what its leaves give.
     """
 
@@ -77,6 +79,7 @@ class Explainer:
             min_nodes=self._min_nodes,
             roots=roots,
             runs=runs_of(example, self._notes, anatomy),
+            words=self._words(example, shares),
         )
 
     def _column(self, class_name: str | None, prediction: Prediction) -> int:
@@ -101,16 +104,19 @@ class Explainer:
             if has_fragments(factor)
         }
 
+    @cached_property
+    def _matcher(self) -> WordMatcher:
+        return WordMatcher(self.model.support)
+
+    def _words(self, example: Example, shares: Shares) -> list[WordShare]:
+        pairs = shares.word_matches
+        return self._matcher.shares(example, pairs, self._top) if len(pairs) else []
+
     def _heaviest_support(self, weights: Floats, row: Floats) -> list[SupportVector]:
-        """As many for the class as against it, or a cost factor would hide one side."""
-        values = weights * row
-        order = np.argsort(-np.abs(values), kind="stable")
-        sides = [order[sign * values[order] > 0][: (self._top + 1) // 2] for sign in (1, -1)]
         found = []
-        for index in np.concatenate(sides):
+        for index in heaviest_of_each_sign(weights * row, self._top):
             example = self.model.support[index]
-            key = (example.info.get("doc", ""), example.info.get("sent", ""))
-            stored = self.model.notes.sentences.get(key)
+            stored = self.model.notes.sentences.get(example.sentence_id)
             text = stored.text if stored else ""
             found.append(SupportVector(example, text, float(weights[index]), float(row[index])))
         return found
@@ -139,4 +145,7 @@ def _nodes(root: Box | None, tree: str, values: Sequence[float] | Floats) -> Ite
     boxes = root.walk() if root else ()
     words = {each.position: box.word for box, _ in boxes for each in (box, *box.decorations)}
     for position, (label, parent) in enumerate(native.tree_nodes(tree)):
-        yield NodeShare(unescape(label), words[position], parent, float(values[position]))
+        key, word = native.split_label(label)
+        yield NodeShare(
+            unescape(key), words[position] or unescape(word or ""), parent, float(values[position])
+        )

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from svmtk_bridge import native
-
-Indices = NDArray[np.intp]
+from svmtk_bridge.arrays import Indices
 
 
 class Steps(NamedTuple):
@@ -31,7 +29,8 @@ class Forest:
         sizes = []
         for tree in trees:
             nodes, first = native.tree_nodes(tree), len(labels)
-            labels += [self.names.setdefault(label, len(self.names)) for label, _ in nodes]
+            keys = (native.split_label(label)[0] for label, _ in nodes)
+            labels += [self.names.setdefault(key, len(self.names)) for key in keys]
             parents += [parent + first if parent >= 0 else -1 for _, parent in nodes]
             sizes.append(len(nodes))
         self.labels = np.array(labels, np.intp)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmtk_bridge.applications.explain.forest import Forest, Indices
-from svmtk_bridge.applications.explain.search import Search, Shape
+from svmtk_bridge.applications.explain.forest import Forest
+from svmtk_bridge.applications.explain.fragment_search import Search, Shape
+from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Factor, Kernel
-from svmtk_bridge.solvers.problem import Floats
 
 
 def has_fragments(factor: Factor) -> bool:

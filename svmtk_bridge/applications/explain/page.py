@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from svmtk_bridge.applications.explain import tables
-from svmtk_bridge.applications.explain.parts import Explanation
+from svmtk_bridge.applications.explain.decision import Decision
 from svmtk_bridge.diagrams.svg import format_svg
 from svmtk_bridge.diagrams.text import markup, signed
 
@@ -46,60 +46,62 @@ def format_page(title: str, body: Iterable[str]) -> Iterator[str]:
     yield "</main>\n</body>\n</html>\n"
 
 
-def format_snippet(explanation: Explanation) -> str:
+def format_snippet(decision: Decision) -> str:
     """One explanation for a notebook."""
-    return f'{_STYLE}<div class="svmtk">{"".join(format_decision(explanation))}</div>'
+    return f'{_STYLE}<div class="svmtk">{"".join(format_decision(decision))}</div>'
 
 
-def format_decision(explanation: Explanation) -> Iterator[str]:
-    yield f"<p>{_sentence(explanation)}</p>\n"
-    yield from _body([explanation])
+def format_decision(decision: Decision) -> Iterator[str]:
+    yield f"<p>{_sentence(decision)}</p>\n"
+    yield from _body([decision])
 
 
-def format_mistake(number: int, explanations: Sequence[Explanation]) -> Iterator[str]:
+def format_mistake(number: int, decisions: Sequence[Decision]) -> Iterator[str]:
     """One example, folded up to its sentence, with the explanation of one or two classes."""
-    first = explanations[0]
+    first = decisions[0]
     yield (
         f'<details id="example-{number}"><summary>{_number(first.value, "span")} '
         f"{_sentence(first)} <small>example&nbsp;{number}</small></summary>\n"
     )
-    yield from _body(explanations)
+    yield from _body(decisions)
     yield "</details>\n"
 
 
-def _sentence(explanation: Explanation) -> str:
+def _sentence(decision: Decision) -> str:
     words = (
         f"<mark>{markup(text.rstrip(' '))}</mark>{' ' * text.endswith(' ')}"
         if marked
         else markup(text)
-        for text, marked in explanation.runs
+        for text, marked in decision.runs
     )
     sentence = "".join(words).replace("</mark> <mark>", " ")
-    return f"<bdi>{sentence or markup(tables.heading(explanation))}</bdi>"
+    sentence = sentence or markup(tables.leaves(decision.example) or tables.heading(decision))
+    return f"<bdi>{sentence}</bdi>"
 
 
-def _body(explanations: Sequence[Explanation]) -> Iterator[str]:
-    first = explanations[0]
+def _body(decisions: Sequence[Decision]) -> Iterator[str]:
+    first = decisions[0]
     lines = (tables.heading(first), tables.verdict(first))
     yield f'<p class="aside">{"<br>".join(map(markup, filter(None, lines)))}</p>\n'
     if len(first.values) > 1:
         yield from _table(tables.class_values(first))
-    for explanation in explanations:
-        if len(explanations) > 1:
-            role = "gold" if explanation.class_name == explanation.gold else "predicted"
-            yield f"<h3>The {role} class, {markup(explanation.class_name)}</h3>\n"
+    for decision in decisions:
+        if len(decisions) > 1:
+            role = "gold" if decision.class_name == decision.gold else "predicted"
+            yield f"<h3>The {role} class, {markup(decision.class_name)}</h3>\n"
         yield '<div class="tables">\n'
         for table in (tables.totals, tables.features, tables.fragments):
-            yield from _table(table(explanation))
+            yield from _table(table(decision))
         yield "</div>\n"
-        yield from _trees(explanation)
-        yield from _table(tables.support(explanation))
+        yield from _trees(decision)
+        yield from _table(tables.words(decision))
+        yield from _table(tables.support(decision))
 
 
-def _trees(explanation: Explanation) -> Iterator[str]:
-    if any(explanation.roots):
+def _trees(decision: Decision) -> Iterator[str]:
+    if any(decision.roots):
         yield f"<h4>{tables.NODES}</h4>\n"
-    for root, nodes in zip(explanation.roots, explanation.nodes, strict=True):
+    for root, nodes in zip(decision.roots, decision.nodes, strict=True):
         if root:
             shares = [[node.value for node in nodes]]
             yield f'<div class="tree">{format_svg([root], shares=shares)}</div>\n'
@@ -112,7 +114,7 @@ def _table(table: tables.Table) -> Iterator[str]:
     yield f"<table><caption>{markup(table.title)}</caption>\n"
     for row in table.rows:
         bar = "" if row.is_sum else f'<i style="width:{abs(row.value) / largest:.0%}"></i>'
-        below = f"<small>{markup(row.below)}</small>" if row.below else ""
+        below = "".join(f"<small>{markup(line)}</small>" for line in row.below)
         yield (
             ('<tr class="sum">' if row.is_sum else "<tr>")
             + f'{_number(row.value, "td")}<td class="bar {_side(row.value)}">{bar}</td>'

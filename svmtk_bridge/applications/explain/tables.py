@@ -1,22 +1,25 @@
-"""The words and numbers of an explanation, which the terminal and the page both lay out."""
+"""The words and numbers of a decision, which the terminal and the page both lay out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from svmtk_bridge.applications.explain.parts import Explanation, SupportVector
+from svmtk_bridge import native
+from svmtk_bridge.applications.explain.decision import Decision, SupportVector
+from svmtk_bridge.applications.explain.words import WordShare, is_word, word_of
 from svmtk_bridge.diagrams.text import signed
-from svmtk_bridge.examples import unescape
+from svmtk_bridge.examples import Example, unescape
 from svmtk_bridge.examples.example import source_of, subject_of
 
 NODES = "Tree nodes, each with the fragments that are rooted at it"
 _LONGEST_TREE = 300
+_MATCHES_SHOWN = 3
 
 
 class Row(NamedTuple):
     value: float
     text: str
-    below: str = ""
-    """A second line."""
+    below: Sequence[str] = ()
+    """Further lines."""
     is_sum: bool = False
     """Whether the row stands for several parts."""
 
@@ -26,72 +29,102 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def heading(explanation: Explanation) -> str:
-    example = explanation.example
+def heading(decision: Decision) -> str:
+    example = decision.example
     return ", ".join(filter(None, (subject_of(example), source_of(example))))
 
 
-def verdict(explanation: Explanation) -> str:
-    gold, predicted = explanation.gold, explanation.predicted
+def leaves(example: Example) -> str:
+    """What stands for a missing sentence: the first tree's words with vectors, or its leaves."""
+    nodes = next(filter(None, map(native.tree_nodes, example.trees)), [])
+    parents = {parent for _, parent in nodes}
+    labels = [label for label, _ in nodes if is_word(label)]
+    labels = labels or [label for at, (label, _) in enumerate(nodes) if at not in parents]
+    return _shortened(" ".join(map(word_of, labels)))
+
+
+def verdict(decision: Decision) -> str:
+    gold, predicted = decision.gold, decision.predicted
     if gold is None:
         return f"Predicted: {predicted}"
     return f"Predicted: {predicted} ({'correct' if gold == predicted else f'gold: {gold}'})"
 
 
-def class_values(explanation: Explanation) -> Table:
+def class_values(decision: Decision) -> Table:
     """The highest values, with those of the gold class and of the class that is explained."""
-    ranked = sorted(explanation.values.items(), key=lambda item: -item[1])
-    named = (explanation.gold, explanation.class_name)
-    shown = [item for at, item in enumerate(ranked) if at < explanation.top or item[0] in named]
+    ranked = sorted(decision.values.items(), key=lambda item: -item[1])
+    named = (decision.gold, decision.class_name)
+    shown = [item for at, item in enumerate(ranked) if at < decision.top or item[0] in named]
     return Table("Decision values", [Row(value, name) for name, value in shown])
 
 
-def totals(explanation: Explanation) -> Table:
-    rows = [Row(explanation.bias, "bias")]
-    if explanation.features:
-        rows.append(Row(sum(each.value for each in explanation.features), "flat features"))
-    if explanation.nodes:
-        rows.append(Row(sum(n.value for nodes in explanation.nodes for n in nodes), "tree nodes"))
-    if explanation.rest:
-        rows.append(Row(explanation.rest, "constants, and vector kernels other than linear"))
-    rows.append(Row(explanation.value, "decision value", is_sum=True))
-    return Table(f"The value of {explanation.class_name}", rows)
+def totals(decision: Decision) -> Table:
+    rows = [Row(decision.bias, "bias")]
+    if decision.features:
+        rows.append(Row(sum(each.value for each in decision.features), "flat features"))
+    if decision.nodes:
+        rows.append(Row(sum(n.value for nodes in decision.nodes for n in nodes), "tree nodes"))
+    if decision.rest:
+        rows.append(Row(decision.rest, "constants, and vector kernels other than linear"))
+    rows.append(Row(decision.value, "decision value", is_sum=True))
+    return Table(f"The value of {decision.class_name}", rows)
 
 
-def features(explanation: Explanation) -> Table:
-    weighed = [each for each in explanation.features if each.value]
-    rows = [Row(each.value, each.name) for each in weighed[: explanation.top]]
-    if rows and (others := explanation.features[len(rows) :]):
-        text = f"{len(others):,} other{'s' * (len(others) > 1)}"
-        rows.append(Row(sum(each.value for each in others), text, is_sum=True))
+def features(decision: Decision) -> Table:
+    weighed = [each for each in decision.features if each.value]
+    rows = [Row(each.value, each.name) for each in weighed[: decision.top]]
+    if rows and (others := decision.features[len(rows) :]):
+        rows.append(_others([each.value for each in others]))
     return Table("Flat features", rows)
 
 
-def fragments(explanation: Explanation) -> Table:
-    several = len(explanation.nodes) > 1
+def words(decision: Decision) -> Table:
+    rows = [Row(each.value, each.word, _matches(each)) for each in decision.words[: decision.top]]
+    if others := decision.words[decision.top :]:
+        rows.append(_others([each.value for each in others]))
+    return Table("Words, and the training words that they match: similarity and value", rows)
+
+
+def _matches(share: WordShare) -> list[str]:
+    def side(name: str, sign: int) -> str:
+        matches = [each for each in share.matches if sign * each.value > 0][:_MATCHES_SHOWN]
+        listed = (f"{m.word} ({m.similarity:.2f}, {signed(m.value)})" for m in matches)
+        return f"{name}: {', '.join(listed)}" if matches else ""
+
+    return list(filter(None, (side("for", 1), side("against", -1))))
+
+
+def _others(values: list[float]) -> Row:
+    return Row(sum(values), f"{len(values):,} other{'s' * (len(values) > 1)}", is_sum=True)
+
+
+def fragments(decision: Decision) -> Table:
+    several = len(decision.nodes) > 1
     rows = [
         Row(each.value, unescape(each.text) + (f"  in tree {each.tree}" if several else ""))
-        for each in explanation.fragments
+        for each in decision.fragments
     ]
-    size = f" of {explanation.min_nodes} or more nodes" if explanation.min_nodes > 1 else ""
-    if explanation.fragments_certain:
+    size = f" of {decision.min_nodes} or more nodes" if decision.min_nodes > 1 else ""
+    if decision.fragments_certain:
         return Table(f"The heaviest fragments{size}", rows)
     return Table(f"Heavy fragments{size} (the search was cut short, and may miss some)", rows)
 
 
-def support(explanation: Explanation) -> Table:
-    rows = list(map(_support_row, explanation.support))
+def support(decision: Decision) -> Table:
+    rows = list(map(_support_row, decision.support))
     if rows:
-        rows.append(Row(explanation.other_support, "all others", is_sum=True))
+        rows.append(Row(decision.other_support, "all others", is_sum=True))
     return Table("The heaviest support vectors, for and against", rows)
 
 
 def _support_row(vector: SupportVector) -> Row:
-    trees = " ".join(vector.example.trees)
-    if len(trees) > _LONGEST_TREE:
-        trees = f"{trees[:_LONGEST_TREE]}…"
+    trees = _shortened(" ".join(vector.example.trees))
     text = ", ".join(filter(None, _support_words(vector)))
-    return Row(vector.value, text, vector.sentence or trees)
+    return Row(vector.value, text, [vector.sentence or trees] if vector.sentence or trees else [])
+
+
+def _shortened(text: str) -> str:
+    return f"{text[:_LONGEST_TREE]}…" if len(text) > _LONGEST_TREE else text
 
 
 def _support_words(vector: SupportVector) -> Iterator[str]:

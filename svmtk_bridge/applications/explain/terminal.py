@@ -7,33 +7,34 @@ from rich.text import Text
 
 from svmtk_bridge.applications.draw.terminal import WIDTH, number, sentence_line, tree_lines
 from svmtk_bridge.applications.explain import tables
-from svmtk_bridge.applications.explain.parts import Explanation
+from svmtk_bridge.applications.explain.decision import Decision
 from svmtk_bridge.diagrams.text import visible
 
 _INDENT = " " * 11
 
 
-def format_explanation(explanation: Explanation) -> Text:
-    return Text("\n").join(_lines(explanation))
+def format_explanation(decision: Decision) -> Text:
+    return Text("\n").join(_lines(decision))
 
 
-def _lines(explanation: Explanation) -> Iterator[Text]:
-    if heading := tables.heading(explanation):
+def _lines(decision: Decision) -> Iterator[Text]:
+    if heading := tables.heading(decision):
         yield Text(visible(heading), "bold")
-    if explanation.runs:
-        yield sentence_line(explanation.runs)
-    yield Text(visible(tables.verdict(explanation)))
-    if len(explanation.values) > 1:
-        yield from _table(tables.class_values(explanation))
-    yield from _table(tables.totals(explanation))
-    yield from _table(tables.features(explanation))
-    if any(explanation.roots):
+    if decision.runs:
+        yield sentence_line(decision.runs)
+    yield Text(visible(tables.verdict(decision)))
+    if len(decision.values) > 1:
+        yield from _table(tables.class_values(decision))
+    yield from _table(tables.totals(decision))
+    yield from _table(tables.features(decision))
+    if any(decision.roots):
         yield from (Text(), Text(tables.NODES, "bold"))
-    for root, nodes in zip(explanation.roots, explanation.nodes, strict=True):
+    for root, nodes in zip(decision.roots, decision.nodes, strict=True):
         if root:
             yield from tree_lines(root, [node.value for node in nodes])
-    yield from _table(tables.fragments(explanation))
-    yield from _table(tables.support(explanation))
+    yield from _table(tables.words(decision))
+    yield from _table(tables.fragments(decision))
+    yield from _table(tables.support(decision))
 
 
 def _table(table: tables.Table) -> Iterator[Text]:
@@ -41,5 +42,6 @@ def _table(table: tables.Table) -> Iterator[Text]:
         yield from (Text(), Text(visible(table.title), "bold"))
     for row in table.rows:
         yield Text.assemble(number(row.value), "  ", visible(row.text))
-        for line in textwrap.wrap(visible(row.below), WIDTH - len(_INDENT)):
-            yield Text(_INDENT + line, "dim")
+        for text in row.below:
+            for line in textwrap.wrap(visible(text), WIDTH - len(_INDENT)):
+                yield Text(_INDENT + line, "dim")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from svmtk_bridge import Example, Kernel
-from svmtk_bridge.applications.explain import Explainer, search
+from svmtk_bridge.applications.explain import Explainer, fragment_search
 from svmtk_bridge.models import Classes, Model
-from tests.explanation.enumeration import shared_fragments
+from tests.applications.explain.enumeration import shared_fragments
 from tests.kernels import oracles
 
 SETTINGS = {
@@ -126,7 +126,7 @@ def test_in_a_forest_the_fragments_are_the_nodes_shares(spec):
 
 
 def test_a_search_without_end_is_cut_short_and_says_so(monkeypatch):
-    monkeypatch.setattr(search, "MAX_WORK", 2_000_000)
+    monkeypatch.setattr(fragment_search, "MAX_WORK", 2_000_000)
     wide = "(a " + "".join(f"(w{i})" for i in range(60)) + ")"
     model = model_of("ptk:l=1,m=1", [Example((wide,))] * 2, [1, -0.9])
     explanation = Explainer(model).explain(wide)

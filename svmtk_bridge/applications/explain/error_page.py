@@ -9,7 +9,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.applications.explain.explainer import Explainer
 from svmtk_bridge.applications.explain.page import format_mistake, format_page
 from svmtk_bridge.diagrams.text import markup
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import ExampleFile, Miss
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.files import StrPath, write_text
@@ -49,7 +49,8 @@ def write_error_page(
             f"{len(model.support):,} support vectors with the kernel {model.kernel.spec}."
         )
         if len(shown) < total:
-            summary += f" The page explains {len(shown):,}: the worst of each kind (see --limit)."
+            summary += f" The page explains {len(shown):,}: the worst of each kind"
+            summary += f" (see {parameter('limit')})."
         body = _body(summary, groups, shown, explainer, examples.notes.misses)
         stream.writelines(format_page(f"Errors on {source or 'the test set'}", body))
     return len(shown), total
@@ -71,7 +72,7 @@ def _find(model: Model, examples: ExampleFile) -> tuple[_Groups, int]:
         source = file_of(examples[0]) if examples else "the input"
         raise InputError(
             f"{source}: found no labelled example (a target of 0 means unlabelled), "
-            f"so there are no errors to find; explain one example with --example or --where"
+            f"so there are no errors to find; explain its examples one by one"
         )
     for group in groups.values():
         group.sort(key=lambda mistake: -mistake.margin)

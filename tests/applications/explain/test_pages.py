@@ -104,3 +104,16 @@ def test_refusals(run, samples, tmp_path):
     (bare := tmp_path / "bare.dat").write_text("0 1:1 #|BT| (a b) |ET|\n")
     assert "no labelled example" in run("explain", bare, model, "--html", page, status=1).output
     assert not page.exists()
+
+
+def test_an_error_without_a_sentence_is_titled_by_its_leaves(run, tmp_path):
+    lines = [
+        "|BT| (S (NP (N dogs))(VP (V bark)(A <loudly>))) |ET|",
+        "|BT| (LEX##bark::v(LEX##cat::n(POS##NNS))(POS##VBP)) |ET|",
+    ]
+    (tmp_path / "train").write_text(f"+1 {lines[0]}\n-1 {lines[1]}\n")
+    (tmp_path / "test").write_text(f"-1 {lines[0]}\n+1 {lines[1]}\n")
+    run("train", tmp_path / "train", tmp_path / "model", "-k", "ptk")
+    run("explain", tmp_path / "test", tmp_path / "model", "--html", tmp_path / "page")
+    titles = re.findall("<bdi>(.*?)</bdi>", (tmp_path / "page").read_text())
+    assert sorted(titles) == ["bark::v cat::n", "dogs bark &lt;loudly&gt;"]

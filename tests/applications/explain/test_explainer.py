@@ -9,7 +9,7 @@ from svmtk_bridge.applications.explain import Explainer
 from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.corpora import read_corpus
 from svmtk_bridge.models import Classes, Model
-from tests.explanation.enumeration import shared_fragments
+from tests.applications.explain.enumeration import shared_fragments
 from tests.features import named_features
 from tests.kernels import oracles
 

@@ -1,16 +1,14 @@
 """The parts of one decision."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from svmtk_bridge.applications.explain.fragments import Fragment
+from svmtk_bridge.applications.explain.words import WordShare
 from svmtk_bridge.diagrams.boxes import Box
 from svmtk_bridge.diagrams.text import Run
 from svmtk_bridge.examples import Example
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +45,8 @@ class SupportVector:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
-    """The decision value of one class: `bias`, all `features`, all `nodes` and `rest` add up to it.
-
-    `str` gives it as text, and a notebook shows it as HTML.
-    """
+class Decision:
+    """The decision value of one class, and its parts."""
 
     example: Example
     predicted: str
@@ -81,6 +76,8 @@ class Explanation:
     """Of the fragments."""
     roots: Sequence[Box | None]
     runs: Sequence[Run]
+    words: Sequence[WordShare] = ()
+    """The heaviest first, if the kernel reads word vectors. They lie within `nodes`."""
 
     @property
     def value(self) -> float:
@@ -96,13 +93,13 @@ class Explanation:
             "class": self.class_name,
             "value": self.value,
             "bias": self.bias,
-            "features": [{"name": each.name, "value": each.value} for each in self.features],
+            "features": list(map(asdict, self.features)),
             "nodes": [
-                {"tree": tree, "label": n.label, "word": n.word, "parent": n.parent}
-                | {"value": n.value}
+                {"tree": tree, **asdict(node)}
                 for tree, nodes in enumerate(self.nodes)
-                for n in nodes
+                for node in nodes
             ],
+            "words": list(map(asdict, self.words)),
             "rest": self.rest,
             "support": [
                 {"example": each.example.info, "sentence": each.sentence}
@@ -111,23 +108,6 @@ class Explanation:
                 for each in self.support
             ],
             "other_support": self.other_support,
-            "fragments": [
-                {"tree": f.tree, "text": f.text, "value": f.value} for f in self.fragments
-            ],
+            "fragments": list(map(asdict, self.fragments)),
             "fragments_certain": self.fragments_certain,
         }
-
-    def __rich__(self) -> "Text":
-        from svmtk_bridge.applications.explain.terminal import format_explanation
-
-        return format_explanation(self)
-
-    def __str__(self) -> str:
-        return self.__rich__().plain
-
-    __repr__ = __str__
-
-    def _repr_html_(self) -> str:
-        from svmtk_bridge.applications.explain.page import format_snippet
-
-        return format_snippet(self)

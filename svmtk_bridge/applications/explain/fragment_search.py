@@ -16,9 +16,9 @@ from math import prod
 
 import numpy as np
 
-from svmtk_bridge.applications.explain.forest import Forest, Indices
+from svmtk_bridge.applications.explain.forest import Forest
+from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.kernels import Factor
-from svmtk_bridge.solvers.problem import Floats
 
 MAX_WORK = 60_000_000
 """In array elements: about a second."""
