@@ -17,7 +17,7 @@ import numpy as np
 from svmtk_bridge.applications.experiment.corpus import Corpus, load_corpus
 from svmtk_bridge.applications.experiment.jobs import Fit
 from svmtk_bridge.applications.experiment.plans import System, read_plan
-from svmtk_bridge.evaluation.folds import Split, folds, shuffled
+from svmtk_bridge.evaluation.folds import Split
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.formats.layout import SIGNS
 from svmtk_bridge.solvers.problem import Problem
@@ -28,12 +28,9 @@ SOLVERS = ("embedded", "svmlight")
 
 
 def fits_of(corpus: Corpus, system: System, chosen: int) -> list[Fit]:
-    plan, final = corpus.plan, [Split(corpus.train, corpus.test)] if corpus.test else []
-    if wanted := plan.cross_validation:
-        for repeat in range(wanted.repeats):
-            order = shuffled(corpus.train, plan.seed, "cross-validation", repeat)
-            final += folds(order, wanted.folds)
-    tuning = folds(shuffled(corpus.train, plan.seed, "tuning", 0), plan.tuning_folds)
+    final = [Split(corpus.train, corpus.test)] if corpus.test else []
+    final += [split for splits in corpus.splits.repeats for split in splits]
+    tuning = corpus.splits.tuning(corpus.train)
     grid = system.settings if len(system.settings) > 1 and system.of is None else ()
     return [
         *(Fit(setting, split) for setting in grid for split in tuning),

@@ -10,7 +10,7 @@ import numpy as np
 from svmtk_bridge.arrays import Indices
 from svmtk_bridge.conversion import default_kernel, style_of
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.evaluation.answers import MEASURES, AnswerKey
+from svmtk_bridge.evaluation.answers import MEASURES, AnswerKey, group_numbers
 from svmtk_bridge.evaluation.evaluating import CLASS_ZERO, misses_of
 from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS, fold_numbers
 from svmtk_bridge.evaluation.tuning import Trial, search
@@ -150,9 +150,8 @@ def _listed(name: str, given: Any, tune: bool, checked: Callable[[Any], _Value])
 def _answer_key(
     examples: Sequence[Example], classes: Classes, labels: Indices, notes: Notes
 ) -> AnswerKey:
-    task, qids = task_of(examples[0]), [example.qid for example in examples]
+    task, groups = task_of(examples[0]), group_numbers(examples)
     sentences = sentence_numbers(examples) if task.is_joint else None
-    groups = None if None in qids else np.array(qids)
     return AnswerKey(task, classes, labels, sentences, groups, misses_of(notes, classes))
 
 

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.evaluation.ranking import areas, group_ranks
 from svmtk_bridge.evaluation.scores import Scores
-from svmtk_bridge.examples import Miss
+from svmtk_bridge.examples import Example, Miss
 from svmtk_bridge.models import Classes
 from svmtk_bridge.models.classes import NEGATIVE
 from svmtk_bridge.tasks import Task, split_direction
@@ -56,7 +58,7 @@ class AnswerKey:
                     confusion[pair] += int(counts[cell])
         return Scores(confusion, self.classes.negative, tuple(self.misses))
 
-    def ranked(self, scores: Scores, values: Floats) -> Scores:
+    def ranked(self, scores: Scores, values: NDArray[Any]) -> Scores:
         """The scores with the ranking measures: means over the gold classes, each against all.
 
         Misses rank below all examples. A class without a column has one value for all.
@@ -94,3 +96,9 @@ class AnswerKey:
         name = "f1" if measure in RANKING_MEASURES else measure
         candidates: list[float] = sorted({0.0, *cuts}, key=lambda cut: (abs(cut), cut))
         return max(candidates, key=lambda cut: getattr(self.scores(self.decode(values, cut)), name))
+
+
+def group_numbers(examples: Sequence[Example]) -> Indices | None:
+    """The examples' `qid`, if all have one."""
+    qids = [example.qid for example in examples]
+    return None if None in qids else np.array(qids)

@@ -77,10 +77,6 @@ class Classes:
         )
 
 
-def winners(values: Floats, threshold: float | None) -> Indices:
-    return Task.decode(values, (), threshold)
-
-
 def find_classes(examples: Iterable[Example]) -> tuple[Classes, Indices]:
     """The classes of labelled examples, in the order of their targets, and each one's number."""
     own = []

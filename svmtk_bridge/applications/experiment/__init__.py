@@ -10,6 +10,7 @@ from svmtk_bridge.applications.experiment.protocols import carry_out
 from svmtk_bridge.applications.experiment.reports import claim_folder, write_outputs
 from svmtk_bridge.applications.experiment.results import analyse
 from svmtk_bridge.applications.experiment.runners import cluster_runner, local_runner
+from svmtk_bridge.applications.experiment.saved_models import trained_models
 from svmtk_bridge.errors import InputError, import_extra, parameter
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels.kernel import usable_cores
@@ -50,5 +51,7 @@ def run_experiment(
         findings = carry_out(corpus, checkpoints)
     progress.report("Writing the report")
     results = {**analyse(corpus, findings), "work": checkpoints.work()}
-    write_outputs(Path(output), results, corpus, findings)
+    del checkpoints, run  # And with them the kernel rows.
+    models = trained_models(corpus, findings, threads, memory) if plan.save_models else ()
+    write_outputs(Path(output), results, corpus, findings, models)
     return results

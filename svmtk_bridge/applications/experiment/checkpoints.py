@@ -1,7 +1,7 @@
 """Finished jobs on disk, under the checksums of all that decided them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -12,7 +12,7 @@ import numpy as np
 from svmtk_bridge import progress
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.dataset import Dataset
-from svmtk_bridge.applications.experiment.jobs import Done, Fit, Job, Outcome, grouped, joined
+from svmtk_bridge.applications.experiment.jobs import Done, Fit, Job, Values, grouped
 from svmtk_bridge.applications.experiment.runners import Runner
 from svmtk_bridge.files import replacing
 
@@ -27,8 +27,8 @@ class Checkpoints:
     done: dict[Job, Done] = field(default_factory=dict)
     resumed: int = 0
 
-    def outcomes(self, stage: str, batches: Sequence[Sequence[Fit]]) -> list[list[Outcome]]:
-        """An outcome for each fit. Fits of different batches never share a job."""
+    def decisions(self, stage: str, batches: Sequence[Sequence[Fit]]) -> list[list[Values]]:
+        """Those of each fit. Fits of different batches never share a job."""
         datasets: dict[str, Dataset] = {}
 
         def job_of(fits: tuple[Fit, ...]) -> Job:
@@ -39,7 +39,7 @@ class Checkpoints:
         jobs = [[job_of(fits) for fits in grouped(batch)] for batch in batches]
         self._finish(stage, dict.fromkeys(job for own in jobs for job in own), datasets)
         found = (
-            {f: o for job in own for f, o in zip(job.fits, self.done[job].outcomes, strict=True)}
+            {f: o for job in own for f, o in zip(job.fits, self.done[job].decisions, strict=True)}
             for own in jobs
         )
         return [[own[fit] for fit in batch] for batch, own in zip(batches, found, strict=True)]
@@ -73,17 +73,15 @@ class Checkpoints:
         """A part that is absent or damaged is no answer."""
         try:
             with self._path(job).open("rb") as stream, np.load(stream) as part:
-                starts = part["ends"][:-1]
-                arrays = [np.split(part[each.name], starts) for each in fields(Outcome)]
                 cost = int(part["kernel_values"]), float(part["cpu_seconds"])
-                return Done(list(map(Outcome, *arrays)), *cost)
+                return Done(np.split(part["decisions"], part["ends"][:-1]), *cost)
         except (FileNotFoundError, BadZipFile, ZlibError, EOFError, KeyError, ValueError):
             return None
 
     def _write(self, job: Job, done: Done) -> None:
         arrays: dict[str, Any] = {
-            **joined(done.outcomes),
-            "ends": np.cumsum([len(outcome.labels) for outcome in done.outcomes]),
+            "decisions": np.concatenate(done.decisions),
+            "ends": np.cumsum(list(map(len, done.decisions))),
             "kernel_values": done.kernel_values,
             "cpu_seconds": done.cpu_seconds,
         }

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -11,13 +10,16 @@ import numpy as np
 
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
 from svmtk_bridge.applications.experiment.plans import Plan
+from svmtk_bridge.applications.experiment.splits import Splits, make_splits
+from svmtk_bridge.arrays import Indices
 from svmtk_bridge.conversion import Recipe, convert
 from svmtk_bridge.corpora import Document, read_corpus
 from svmtk_bridge.errors import InputError, spelling_parameters
 from svmtk_bridge.evaluation import Scores
-from svmtk_bridge.examples import Example, Miss
+from svmtk_bridge.evaluation.answers import AnswerKey, group_numbers
+from svmtk_bridge.examples import Example, ExampleFile, Miss
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.solvers.problem import Indices
+from svmtk_bridge.models import Classes
 from svmtk_bridge.tasks import TASKS
 
 
@@ -40,6 +42,7 @@ class Corpus:
 
     plan: Plan
     parts: dict[str, list[Document]]
+    splits: Splits
     _datasets: dict[Recipe, Dataset] = field(default_factory=dict)
 
     @cached_property
@@ -69,28 +72,33 @@ class Corpus:
         """The gold labels of some documents' examples."""
         return self.gold.dataset.labels[self.gold.dataset.positions(documents)]
 
-    def scores(self, documents: Sequence[int], predicted: Indices) -> Scores:
-        """Score the labels predicted for the examples of some documents."""
-        return self._scores(documents, self.labels(documents), predicted)
+    def key(self, documents: Sequence[int]) -> AnswerKey:
+        """What the examples of some documents are scored against."""
+        return self._key(documents, self.gold.dataset.positions(documents))
 
     def document_scores(self, documents: Sequence[int], predicted: Indices) -> list[Scores]:
-        """The same for each document on its own. Their numbers must ascend."""
-        dataset = self.gold.dataset
-        positions = dataset.positions(documents)
-        starts = np.searchsorted(dataset.documents[positions], documents[1:])
-        gold, said = np.split(dataset.labels[positions], starts), np.split(predicted, starts)
-        return [self._scores([d], g, s) for d, g, s in zip(documents, gold, said, strict=True)]
-
-    def _scores(self, documents: Sequence[int], gold: Indices, predicted: Indices) -> Scores:
-        classes, misses = np.array(self.gold.classes, object), self.gold.misses
-        outcomes = TASKS[self.gold.dataset.task].outcomes
-        return Scores(
-            Counter(
-                outcomes(classes[gold].tolist(), classes[predicted].tolist(), classes[NEGATIVE])
-            ),
-            classes[NEGATIVE],
-            tuple(miss for document in documents for miss in misses.get(document, ())),
+        """Score the labels predicted for each document on its own. Their numbers must ascend."""
+        positions = self.gold.dataset.positions(documents)
+        starts = np.searchsorted(self.gold.dataset.documents[positions], documents[1:])
+        parts = zip(
+            documents, np.split(positions, starts), np.split(predicted, starts), strict=True
         )
+        return [self._key([document], own).scores(said) for document, own, said in parts]
+
+    def _key(self, documents: Sequence[int], positions: Indices) -> AnswerKey:
+        gold, dataset = self.gold, self.gold.dataset
+        return AnswerKey(
+            TASKS[dataset.task],
+            Classes(gold.classes[:-1], gold.classes[NEGATIVE]),
+            dataset.labels[positions],
+            dataset.sentences[positions],
+            None if self._groups is None else self._groups[positions],
+            [miss for document in documents for miss in gold.misses.get(document, ())],
+        )
+
+    @cached_property
+    def _groups(self) -> Indices | None:
+        return group_numbers(self.gold.dataset.examples)
 
     def checksum(self, recipe: Recipe) -> str:
         """Of the examples under a recipe, the classes' names, the split and the misses."""
@@ -98,15 +106,21 @@ class Corpus:
         whole = [self.dataset(recipe).checksum, self.gold.classes, len(self.train), misses]
         return hashlib.sha256(ascii(whole).encode()).hexdigest()[:10]
 
+    def converted(self, recipe: Recipe, part: str) -> ExampleFile:
+        return convert(
+            self.parts[part], recipe, self.plan.word_classes.get(recipe.word_classes or "")
+        )
+
     def _convert(self, recipe: Recipe) -> Gold:
-        table = self.plan.word_classes.get(recipe.word_classes or "")
         examples: list[Example] = []
         infos: list[dict[str, str]] = []
         owners: list[int] = []
         misses: dict[int, list[Miss]] = {}
-        for documents, numbers in zip(self.parts.values(), (self.train, self.test), strict=False):
+        for (part, documents), numbers in zip(
+            self.parts.items(), (self.train, self.test), strict=False
+        ):
             number_of = {each.name: n for each, n in zip(documents, numbers, strict=True)}
-            converted = convert(documents, recipe, table)
+            converted = self.converted(recipe, part)
             own = [example.info for example in converted]
             examples += converted
             infos += own
@@ -139,8 +153,7 @@ def load_corpus(plan: Plan) -> Corpus:
                 f"the document {document.name} is also in corpus.train; "
                 f"give each part its own inputs, or its own list in `only`"
             )
-    corpus = Corpus(plan, parts)
-    _check_folds(plan, len(corpus.train))
+    corpus = Corpus(plan, parts, make_splits(plan, parts["train"]))
     _check_classes(corpus)
     _check_systems(plan, parts["train"][corpus.gold.dataset.documents[0]])
     return corpus
@@ -165,21 +178,6 @@ def _read(plan: Plan, part: str) -> list[Document]:
 
 def _text(document: Document) -> tuple[str, ...]:
     return tuple(sentence.text for sentence in document.sentences)
-
-
-def _check_folds(plan: Plan, documents: int) -> None:
-    def require(table: str, folds: int) -> None:
-        if folds > documents:
-            raise plan.source[table]["folds"].error(
-                f"{folds} folds need as many documents, and there are {documents} to divide; "
-                f"use fewer folds, or divide the corpus into more documents"
-            )
-
-    if wanted := plan.cross_validation:
-        require("cross_validation", wanted.folds)
-        documents -= -(-documents // wanted.folds) if wanted.nested else 0
-    if any(len(system.settings) > 1 for system in plan.systems):
-        require("tuning", plan.tuning.folds)
 
 
 def _check_classes(corpus: Corpus) -> None:

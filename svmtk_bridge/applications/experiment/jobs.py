@@ -2,20 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge.applications.experiment.plans import Setting
-from svmtk_bridge.arrays import Indices
 from svmtk_bridge.evaluation.folds import Split
 from svmtk_bridge.solvers.table import SOLVERS
 from svmtk_bridge.version import __version__
+
+Values = NDArray[np.float32]
+"""A row for each example of a fit's test documents, and a column for each positive class."""
 
 
 @dataclass(frozen=True)
@@ -24,22 +25,6 @@ class Fit:
 
     setting: Setting
     split: Split
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """For each example of a fit's test documents."""
-
-    labels: Indices
-    best: Indices
-    """The positive class with the highest decision value, whether or not it was predicted."""
-    values: NDArray[np.float32]
-    """That value."""
-
-
-def joined(outcomes: Sequence[Outcome]) -> dict[str, NDArray[Any]]:
-    """The fields of several outcomes, end to end."""
-    return {f.name: np.concatenate([getattr(o, f.name) for o in outcomes]) for f in fields(Outcome)}
 
 
 @dataclass(frozen=True)
@@ -70,9 +55,9 @@ class Job:
 
 @dataclass(frozen=True, eq=False)
 class Done:
-    """A job's outcomes, and what they cost."""
+    """The decision values of a job's fits, and what they cost."""
 
-    outcomes: list[Outcome]
+    decisions: list[Values]
     kernel_values: int
     cpu_seconds: float
 

@@ -2,20 +2,16 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from svmtk_bridge.applications.experiment.dataset import Dataset
-from svmtk_bridge.applications.experiment.jobs import Done, Job, Outcome
-from svmtk_bridge.arrays import Indices
+from svmtk_bridge.applications.experiment.jobs import Done, Job
 from svmtk_bridge.kernels import Kernel
-from svmtk_bridge.models.classes import NEGATIVE, winners
 from svmtk_bridge.solvers.memory import GIGABYTE
 from svmtk_bridge.solvers.one_against_all import Part, Training, decisions, train_each
 from svmtk_bridge.solvers.table import SOLVERS
 from svmtk_bridge.solvers.training_set import TrainingSet
-from svmtk_bridge.tasks import TASKS
 
 _BYTES_PER_PAIR = 20  # All rows in single precision, and two of LIBSVM's matrices in double.
 _SPARE_GB = 0.6
@@ -47,11 +43,12 @@ class Bench:
         trainings = [Training(parts[f.split], f.setting.c, f.setting.cost_factor) for f in job.fits]
         options = {key: getattr(setting, key) for key in solver.options}
         solutions = train_each(solver, data, trainings, **options)
-        outcomes = [
-            _outcome(dataset, solved, dataset.positions(fit.split.test), parts[fit.split])
+        classes = max(dataset.labels.max() + 1, 1)
+        values = [
+            decisions(solved, classes, dataset.positions(fit.split.test)).astype(np.float32)
             for fit, solved in zip(job.fits, solutions, strict=True)
         ]
-        return Done(outcomes, data.values_computed - before, _cpu_seconds() - began)
+        return Done(values, data.values_computed - before, _cpu_seconds() - began)
 
     def _training_set(self, job: Job) -> TrainingSet:
         """That of the job's kernel. The rows of others stay for as long as there is room."""
@@ -67,15 +64,6 @@ class Bench:
             del self._kept[next(iter(self._kept))]
         self._kept[job.data, spec] = data
         return data
-
-
-def _outcome(dataset: Dataset, solved: Any, test: Indices, trained: Part) -> Outcome:
-    values = decisions(solved, max(dataset.labels.max() + 1, 1), test)
-    has_negative = NEGATIVE in trained.labels or not len(trained.labels)
-    highest = np.nan_to_num(values.max(axis=1), neginf=-1).astype(np.float32)
-    decode, threshold = TASKS[dataset.task].decode, 0 if has_negative else None
-    labels = decode(values, dataset.classes, threshold, dataset.sentences[test])
-    return Outcome(labels, winners(values, -np.inf), highest)
 
 
 def _gigabytes(data: TrainingSet) -> float:

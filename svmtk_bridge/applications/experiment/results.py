@@ -13,9 +13,9 @@ import numpy as np
 
 from svmtk_bridge.applications.experiment.corpus import Corpus
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE
-from svmtk_bridge.applications.experiment.plans import Setting
 from svmtk_bridge.applications.experiment.protocols import Findings, Run
 from svmtk_bridge.evaluation import Counts, Scores
+from svmtk_bridge.evaluation.answers import RANKING_MEASURES
 from svmtk_bridge.evaluation.significance import corrected_t_test, mcnemar, paired_bootstrap
 from svmtk_bridge.models.checksum import recipe_checksum
 from svmtk_bridge.tasks import TASKS
@@ -39,7 +39,8 @@ def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
             "seed": plan.seed,
             "measure": plan.measure,
             "tuning_folds": plan.tuning_folds,
-            "cross_validation": plan.cross_validation and dict(plan.cross_validation),
+            "tuned_threshold": plan.tuning.threshold,
+            "cross_validation": plan.cross_validation and plan.cross_validation.model_dump(),
             "resamples": plan.resamples,
         },
         "data": {name: _part(corpus, name) for name in corpus.parts},
@@ -50,7 +51,7 @@ def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
 
 def _part(corpus: Corpus, name: str) -> Json:
     numbers = corpus.train if name == "train" else corpus.test
-    perfect = corpus.scores(numbers, corpus.labels(numbers))
+    perfect = corpus.key(numbers).scores(corpus.labels(numbers))
     texts = {
         part: [sentence.text for document in documents for sentence in document.sentences]
         for part, documents in corpus.parts.items()
@@ -77,19 +78,21 @@ def _system(corpus: Corpus, found: Findings) -> Json:
     system, search = found.system, found.search
     setting = system.settings[search.chosen]
     tuning = f"tuning{corpus.plan.tuning_folds}"
-    grid = zip(system.points, system.settings, search.scores, strict=False)
+    grid = zip(system.points, search.runs, search.scores, strict=False)
     return {
         "name": system.name,
         "ablation_of": system.of,
         "chosen": dict(system.points[search.chosen]),
         "setting": {**setting.parameters(), "recipe": setting.recipe.to_dict()},
+        "threshold": found.own.threshold,
         "grid": [
             {
                 "point": dict(point),
                 **{name: getattr(scores, name) for name in _FIGURES},
-                "signature": _signature(corpus, [each], tuning),
+                "threshold": run.thresholds[0],
+                "signature": _signature(corpus, [run], tuning),
             }
-            for point, each, scores in grid
+            for point, run, scores in grid
             if system.of is None
         ],
         "test": _test(corpus, found.test) if found.test else None,
@@ -102,7 +105,7 @@ def _test(corpus: Corpus, run: Run) -> Json:
     return {
         **run.scores(corpus).as_dict(),
         "precision_recall": _precision_recall(corpus, run),
-        "signature": _signature(corpus, _settings([run]), "test"),
+        "signature": _signature(corpus, [run], "test"),
     }
 
 
@@ -114,6 +117,9 @@ def _cross_validation(corpus: Corpus, found: Findings) -> Json:
     protocol = f"{'nested' if wanted.nested else 'cv'}{wanted.repeats}x{wanted.folds}"
     return {
         **_means(scores, _FIGURES),
+        **_means(
+            scores, [n for n in RANKING_MEASURES if None not in (getattr(s, n) for s in scores)]
+        ),
         "classes": {
             name: _means([each.types.get(name, Counts()) for each in scores], _RATIOS)
             for name in types
@@ -125,6 +131,8 @@ def _cross_validation(corpus: Corpus, found: Findings) -> Json:
                 "chosen": dict(system.points[system.settings.index(fit.setting)]),
                 "f1": own.f1,
                 "macro_f1": own.macro_f1,
+                "auc": own.auc,
+                "threshold": run.thresholds[fold - 1],
             }
             for repeat, run in enumerate(runs, 1)
             for fold, (fit, own) in enumerate(
@@ -132,7 +140,7 @@ def _cross_validation(corpus: Corpus, found: Findings) -> Json:
             )
         ],
         "precision_recall": _precision_recall(corpus, runs[0]),
-        "signature": _signature(corpus, _settings(runs), protocol),
+        "signature": _signature(corpus, runs, protocol),
     }
 
 
@@ -142,7 +150,7 @@ def _step(corpus: Corpus, percent: float, runs: Sequence[Run]) -> Json:
         "percent": percent,
         "examples": statistics.fmean(len(positions(f.split.train)) for r in runs for f in r.fits),
         **_means([run.scores(corpus) for run in runs], _FIGURES),
-        "signature": _signature(corpus, _settings(runs), f"curve{len(runs)}x{percent:g}%"),
+        "signature": _signature(corpus, runs, f"curve{len(runs)}x{percent:g}%"),
     }
 
 
@@ -208,22 +216,22 @@ def _comparisons(corpus: Corpus, findings: Sequence[Findings]) -> list[Json]:
     return [{"first": a.system.name, "second": b.system.name, **tests(a, b)} for a, b in pairs]
 
 
-def _settings(runs: Sequence[Run]) -> list[Setting]:
-    return [fit.setting for run in runs for fit in run.fits]
-
-
-def _signature(corpus: Corpus, settings: Sequence[Setting], protocol: str) -> str:
+def _signature(corpus: Corpus, runs: Sequence[Run], protocol: str) -> str:
     """Where folds chose differently, a key has all their values, with slashes between."""
+    plan = corpus.plan
+    used = ((f.setting, t) for run in runs for f, t in zip(run.fits, run.thresholds, strict=True))
     parts = [
         {
             "version": __version__,
             "data": corpus.checksum(setting.recipe),
             "recipe": recipe_checksum(setting.recipe.to_dict()),
             **setting.parameters(),
+            **({"threshold": threshold} if plan.tuning.threshold else {}),
             "protocol": protocol,
-            "seed": corpus.plan.seed,
+            **({"folds": corpus.splits.checksum} if corpus.splits.checksum else {}),
+            "seed": plan.seed,
         }
-        for setting in dict.fromkeys(settings)
+        for setting, threshold in dict.fromkeys(used)
     ]
     return "|".join(
         f"{key}:{'/'.join(dict.fromkeys(_short(part[key]) for part in parts))}" for key in parts[0]

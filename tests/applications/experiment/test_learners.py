@@ -17,6 +17,7 @@ from svmtk_bridge.evaluation.folds import Split, folds
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.table import SOLVERS
+from svmtk_bridge.tasks import Task
 from tests.applications.experiment.samples import figures
 from tests.features import format_vector, named_features
 
@@ -45,7 +46,7 @@ def test_shared_rows_and_seeds_give_the_models_of_separate_fits(points, kernel):
     job = job_of(kernel, (0.3, 10, 20), folds(range(SIZE // 10), 4)[:2])
     done = Bench(1, 2, {"points": points}).run(job)
     gram = Kernel(kernel).gram(points.examples)
-    for fit, outcome in zip(job.fits, done.outcomes, strict=True):
+    for fit, values in zip(job.fits, done.decisions, strict=True):
         train, test = map(points.positions, (fit.split.train, fit.split.test))
         machine = SVC(kernel="precomputed", C=fit.setting.c, class_weight={True: 2})
         expected = [
@@ -54,7 +55,7 @@ def test_shared_rows_and_seeds_give_the_models_of_separate_fits(points, kernel):
             ).decision_function(gram[np.ix_(test, train)])
             for label in (0, 1)
         ]
-        assert outcome.values == pytest.approx(np.max(expected, axis=0), abs=0.02)
+        assert values == pytest.approx(np.transpose(expected), abs=0.02)
 
 
 def test_a_kernel_setting_is_computed_once_for_all_folds_classes_costs_and_stages(points):
@@ -80,8 +81,8 @@ def test_rows_are_given_up_when_the_memory_is_needed(points):
 def test_a_fold_with_one_class_predicts_that_class(points, solver):
     data = Dataset(points.examples[:30], np.array([NEGATIVE] * 20 + [0] * 10), *[np.arange(30)] * 2)
     job = Job("data", (Fit(Setting(Recipe(), solver), Split(tuple(range(20)), (25, 26))),))
-    (outcome,) = Bench(1, 1, {"data": data}).run(job).outcomes
-    assert outcome.labels.tolist() == [NEGATIVE, NEGATIVE]
+    (values,) = Bench(1, 1, {"data": data}).run(job).decisions
+    assert Task.decode(values, (), 0).tolist() == [NEGATIVE, NEGATIVE]
 
 
 def named(events, part):

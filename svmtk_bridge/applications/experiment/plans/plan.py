@@ -33,12 +33,17 @@ class CorpusTable(Table, frozen=True):
     test: Source | None = None
 
 
-class Tuning(Table, frozen=True):
+class _Folded(Table, frozen=True):
     folds: _Folds = 5
+    lists: Many[File] = Field(default=(), exclude=True)
+    """For each fold, a file with the names of its documents."""
 
 
-class CrossValidation(Table, frozen=True):
-    folds: _Folds = 5
+class Tuning(_Folded, frozen=True):
+    threshold: bool = False
+
+
+class CrossValidation(_Folded, frozen=True):
     repeats: _Repeats = 5
     nested: bool = True
     """Whether each fold is tuned afresh, on its own training documents."""
@@ -63,6 +68,7 @@ class _Tables(Table, frozen=True):
     seed: int = Field(0, ge=0, le=2**32 - 1)
     measure: Text = "f1"
     resamples: int = Field(10_000, ge=100, le=1_000_000)
+    save_models: bool = False
     corpus: CorpusTable
     recipe: Any = None
     tuning: Tuning = Tuning()
@@ -110,9 +116,22 @@ def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
         chosen = chosen or [system.name for system in systems if system.of is None]
         curve = curve.model_copy(update={"systems": tuple(chosen)})
     given: dict[str, Any] = dict(tables, title=tables.title or Path(path).stem, curve=curve)
+    for name in ("tuning", "cross_validation"):
+        if given[name] and given[name].lists:
+            given[name] = _with_lists(given[name], top[name])
     return Plan.model_construct(
         **given,
         source=top,
         systems=systems,
         word_classes={table.checksum: table for table in reader.word_classes.values()},
     )
+
+
+def _with_lists(table: _Folded, source: Value) -> _Folded:
+    for name in table.model_fields_set & {"folds", "repeats"}:
+        raise source[name].error(f"{source['lists'].key} gives the folds already; leave this out")
+    if isinstance(table, Tuning):
+        return table.model_copy(update={"folds": len(table.lists)})
+    if len(table.lists) < 2:
+        raise source["lists"].expected("a file for each of two or more folds")
+    return table.model_copy(update={"folds": len(table.lists), "repeats": 1})

@@ -1,7 +1,7 @@
 """The output folder."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from svmtk_bridge.applications.experiment.corpus import Corpus
@@ -10,6 +10,7 @@ from svmtk_bridge.applications.experiment.reports.markup import as_latex, as_mar
 from svmtk_bridge.applications.experiment.results import Json
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import replacing_files, write_text
+from svmtk_bridge.models import Model
 from svmtk_bridge.quoting import row_writer
 from svmtk_bridge.tasks import ID_KEYS
 
@@ -23,6 +24,7 @@ _OUTPUTS = (
     "grid.png",
     "predictions/*.test.tsv",
     "predictions/*.folds.tsv",
+    "models/*.model",
 )
 _DOTS_PER_INCH = 150
 
@@ -40,7 +42,11 @@ def claim_folder(folder: Path) -> Path:
 
 
 def write_outputs(
-    folder: Path, results: Json, corpus: Corpus, findings: Sequence[Findings]
+    folder: Path,
+    results: Json,
+    corpus: Corpus,
+    findings: Sequence[Findings],
+    models: Iterable[tuple[str, Model]],
 ) -> None:
     """Replace all of an earlier run's outputs, or none of them."""
     from svmtk_bridge.applications.experiment.reports.plots import all_plots
@@ -55,6 +61,9 @@ def write_outputs(
                 if runs:
                     path = scratch / "predictions" / f"{found.system.file_stem}.{kind}.tsv"
                     _write_predictions(path, corpus, runs, folds=kind == "folds")
+        for stem, model in models:
+            (scratch / "models").mkdir(exist_ok=True)
+            model.save(scratch / "models" / f"{stem}.model")
         plots = {}
         for file, title, figure in all_plots(results):
             figure.savefig(scratch / file, dpi=_DOTS_PER_INCH)

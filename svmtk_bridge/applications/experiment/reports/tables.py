@@ -37,6 +37,11 @@ def describe(point: Mapping[str, Any]) -> str:
     return ", ".join(f"{k.removeprefix('recipe.')}={_value(v)}" for k, v in point.items())
 
 
+def _setting(entry: Json, point: Json) -> str:
+    """A grid point, with its entry's threshold if that was tuned."""
+    return describe(point | ({"threshold": entry["threshold"]} if entry.get("threshold") else {}))
+
+
 def has_types(results: Json) -> bool:
     """Whether there are several types, so that macro figures and those by class say anything."""
     return len({name for part in results["data"].values() for name in part["gold"]}) > 1
@@ -86,7 +91,7 @@ def _scores(results: Json, protocol: str) -> Iterator[Table]:
 
     def row(system: Json) -> list[str]:
         scores = system[protocol]
-        chosen = {describe(each["chosen"]) for each in scores.get("folds", [system])}
+        chosen = {_setting(each, each["chosen"]) for each in scores.get("folds", [system])}
         setting = chosen.pop() if len(chosen) == 1 else "varies by fold"
         return [system["name"], setting, *_cells(scores, names)]
 
@@ -197,7 +202,8 @@ def _grid(results: Json) -> Table:
     rows = [
         [
             system["name"],
-            describe(each["point"]) + (" (chosen)" if each["point"] == system["chosen"] else ""),
+            _setting(each, each["point"])
+            + (" (chosen)" if each["point"] == system["chosen"] else ""),
             *_cells(each, names),
         ]
         for system in results["systems"]
