@@ -8,6 +8,7 @@ _IRREGULAR = {
     "format": "--from",
     "layout": "--format",
     "memory_gb": "--memory",
+    "representations": "--representation",
 }
 _NEGATED = {"directed": "--undirected"}
 

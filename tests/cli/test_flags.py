@@ -1,7 +1,13 @@
+import ast
+from pathlib import Path
+
 import click
 import pytest
 from click.testing import CliRunner
 
+import svmtk_bridge
+from svmtk_bridge.cli import main, tk
+from svmtk_bridge.cli.flags import flag
 from svmtk_bridge.cli.session import session
 from svmtk_bridge.errors import InputError, parameter
 
@@ -25,3 +31,27 @@ def test_each_user_reads_what_they_would_write(arguments, in_python, in_the_shel
 
     assert CliRunner().invoke(command).output == f"Error: found '`only`'; use {in_the_shell}\n"
     assert parameter(*arguments) == in_python
+
+
+def library_nodes():
+    package = Path(svmtk_bridge.__file__).parent
+    for path in sorted(set(package.rglob("*.py")) - set(package.glob("cli/*.py"))):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            yield f"{path.relative_to(package)}:{getattr(node, 'lineno', 0)}", node
+
+
+def our_flags():
+    commands = [main.get_command(None, name) for name in main.list_commands(None)]
+    options = [option for each in (*commands, tk.learn, tk.classify) for option in each.params]
+    return {name for option in options for name in (*option.opts, *option.secondary_opts)}
+
+
+def test_every_parameter_that_a_message_names_has_a_flag():
+    flags, named = our_flags(), {}
+    for place, node in library_nodes():
+        match node:
+            case ast.Call(ast.Name("parameter"), [ast.Constant(name), *rest]):
+                value = False if rest and ast.unparse(rest[0]) == "False" else None
+                named[flag(name, value)] = place
+    assert "--skip-bad" in named
+    assert {name: place for name, place in named.items() if name not in flags} == {}

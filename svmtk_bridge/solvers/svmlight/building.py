@@ -10,7 +10,7 @@ from pathlib import Path
 
 from svmtk_bridge import progress
 from svmtk_bridge.errors import InputError, ToolError, parameter
-from svmtk_bridge.files import StrPath, replacing
+from svmtk_bridge.files import StrPath, replacing_files
 from svmtk_bridge.solvers.svmlight.programs import has_plugin, run, scripts_folder
 from svmtk_bridge.solvers.svmlight.sources import download, read_sources
 
@@ -53,10 +53,9 @@ def build_svmlight(source: StrPath | None = None, prefix: StrPath | None = None)
         for name, content in read_sources(Path(source)).items():
             (folder / name).write_bytes(content)
         _compile(compiler, folder)
-        destination.mkdir(parents=True, exist_ok=True)
-        for name in _PROGRAMS:
-            with replacing(destination / name) as program:
-                shutil.copy(folder / name, program)
+        with replacing_files(destination) as programs:
+            for name in _PROGRAMS:
+                shutil.copy(folder / name, programs)
     return [destination / name for name in _PROGRAMS]
 
 
