@@ -74,15 +74,24 @@ def read_text(path: StrPath, encoding: str | None = None, *, keep_line_ends: boo
 
 
 def read_lines(
-    path: StrPath, encoding: str | None = None, *, keep_line_ends: bool = False
+    path: StrPath,
+    encoding: str | None = None,
+    *,
+    keep_line_ends: bool = False,
+    unbroken: tuple[str, str] | None = None,
 ) -> Iterator[tuple[int, str]]:
-    """Stream (number, line), less any byte-order mark that `cat` brought. A kept line end is LF."""
-    with _decoding(path, encoding, None) as stream:
+    """Stream (number, line), less any byte-order mark that `cat` brought. A kept line end is LF.
+
+    Between the two markers of `unbroken`, a lone CR is a space and not a line end.
+    """
+    with _decoding(path, encoding, "") as stream:
         number = 0
-        while line := stream.readline(MAX_LINE_LENGTH + 1):
+        while line := stream.readline(MAX_LINE_LENGTH + 2):
             number += 1
-            end = line[-1] if keep_line_ends and line[-1] == "\n" else ""
-            line = line.removesuffix("\n")
+            if unbroken and line[-1] == "\r" and not line.lstrip(_BYTE_ORDER_MARK).startswith("#"):
+                line = _continued(line, stream, *unbroken)
+            end = "\n" if keep_line_ends and line[-1] in "\r\n" else ""
+            line = line.rstrip("\r\n")
             _require_text(line, path, number, encoding)
             if len(line) > MAX_LINE_LENGTH:
                 raise InputError(
@@ -90,6 +99,19 @@ def read_lines(
                     f"{MAX_LINE_LENGTH:,} characters"
                 )
             yield number, line.lstrip(_BYTE_ORDER_MARK) + end
+
+
+def _continued(piece: str, stream: TextIO, opening: str, closing: str) -> str:
+    pieces: list[str] = []
+    length = 0
+    while piece[-1:] == "\r" and length <= MAX_LINE_LENGTH:
+        opened, closed = piece.rfind(opening), piece.rfind(closing)
+        if opened < closed or (opened == closed and not pieces):
+            break
+        pieces.append(piece[:-1])
+        length += len(piece)
+        piece = stream.readline(MAX_LINE_LENGTH + 2)
+    return " ".join([*pieces, piece])
 
 
 @contextmanager

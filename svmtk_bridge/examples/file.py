@@ -13,6 +13,9 @@ from svmtk_bridge.examples.lines import Dialect, format_line
 from svmtk_bridge.examples.notes import Notes
 from svmtk_bridge.files import StrPath, read_lines, write_text
 
+FOREST = ("|BT", "|ET|")
+"""Around the trees of a line, where SVM-light and SVM-light-TK take a CR as part of the line."""
+
 
 @dataclass(frozen=True, repr=False)
 class ExampleFile(Sequence[Example]):
@@ -82,7 +85,7 @@ def stream_examples(
 ) -> Iterator[Example]:
     """The examples one by one. `notes` fills as the file goes by, and is whole only at its end."""
     empty, read = True, None
-    for number, line in read_lines(path, encoding):
+    for number, line in read_lines(path, encoding, unbroken=FOREST):
         place = f"{path}:{number}"
         if empty:
             refuse_other_kinds(line, place)

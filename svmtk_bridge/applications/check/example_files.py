@@ -12,6 +12,7 @@ from svmtk_bridge.conversion.recipe import recipe_of
 from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Choice, Example, Notes
+from svmtk_bridge.examples.file import FOREST
 from svmtk_bridge.examples.formats import SVMLIGHT, Format
 from svmtk_bridge.files import GZIP_MAGIC, StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
@@ -35,7 +36,7 @@ def check_examples(
     count = number = 0
     read = format.reader(notes, choice, True)
     with report.catching():
-        for number, line in read_lines(path, encoding):
+        for number, line in read_lines(path, encoding, unbroken=FOREST):
             place = f"{path}:{number}"
             progress.report("Checking")
             if format is SVMLIGHT and not line.strip():

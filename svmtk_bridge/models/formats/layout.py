@@ -13,6 +13,7 @@ import numpy as np
 
 from svmtk_bridge.errors import InputError, parameter, read_each
 from svmtk_bridge.examples import Example, parse_line
+from svmtk_bridge.examples.file import FOREST
 from svmtk_bridge.files import StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.classes import Classes
@@ -35,7 +36,7 @@ class ModelReader:
         self.place = f"{path}:1"
         self.comment = ""
         self._has_line_end = True
-        self._file = read_lines(path, encoding, keep_line_ends=True)
+        self._file = read_lines(path, encoding, keep_line_ends=True, unbroken=FOREST)
         self.lines = self._filled_lines()
         """The remaining lines. Each sets `place`."""
         self.first = next(self.lines, "")
