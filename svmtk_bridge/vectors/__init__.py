@@ -1,0 +1,1 @@
+"""Word vectors: their sources, the projection that shortens them, and the table that holds them."""
