@@ -25,7 +25,7 @@ from svmtk_bridge.cli import console, options
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The folder that corpus paths start from.  [default: that of FILE.toml]",
 )
-@click.option("--scheduler", metavar="ADDRESS", help="Train on the workers of this Dask scheduler.")
+@options.scheduler
 @options.threads
 @click.option(
     "--memory",

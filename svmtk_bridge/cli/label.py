@@ -1,5 +1,7 @@
 """`svmtk-bridge label`."""
 
+import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,8 @@ from svmtk_bridge.applications.label.outputs import OUTPUTS, SOURCES
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import read_word_classes
+from svmtk_bridge.evaluation import Scores
+from svmtk_bridge.files import write_text
 from svmtk_bridge.models import Model
 
 
@@ -24,6 +28,12 @@ def _mapping(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> 
         if types.setdefault(tag, name) != name:
             raise click.BadParameter(f"{tag} is given two types")
     return types
+
+
+def _figures(scores: Scores) -> dict[str, Any]:
+    """Findings have no true negatives to count."""
+    dropped = ("accuracy", "examples", "unlabelled", "signature")
+    return {key: value for key, value in scores.as_dict().items() if key not in dropped}
 
 
 def _warn(warning: str) -> None:
@@ -72,7 +82,20 @@ def _warn(warning: str) -> None:
     help="The MISC key with the entity tags.",
 )
 @click.option(
-    "--key", metavar="KEY", help="The MISC key to write.  [default: the model's target, or Event]"
+    "--tagger",
+    metavar="MODEL",
+    type=options.INPUT_FILE,
+    help="A model of spans, which finds the entities that relations are sought between.",
+)
+@click.option(
+    "--scores",
+    type=options.OUTPUT_FILE,
+    help="Score the findings against the input's own annotations, and write this JSON file.",
+)
+@click.option(
+    "--key",
+    metavar="KEY",
+    help="The MISC key to write.  [default: the model's target, or Event, or Span]",
 )
 @click.option(
     "--word-classes", "table", type=options.INPUT_FILE, help="The table that training used."
@@ -80,6 +103,13 @@ def _warn(warning: str) -> None:
 @click.option("--only", type=options.INPUT_FILE, help="A file with the names of the documents.")
 @click.option("--sentence-per-line", is_flag=True, help="Each line of plain text is a sentence.")
 @click.option("--skip-bad", is_flag=True, help="Go on past faulty sentences and mentions.")
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="T",
+    help="MODEL finds nothing where no value is above T.  [default: the model's]",
+)
+@options.scheduler
 @options.threads
 @options.encoding
 def command(
@@ -88,7 +118,10 @@ def command(
     output: Path,
     types: dict[str, str],
     entities: str,
+    tagger: Path | None,
+    scores: Path | None,
     table: Path | None,
+    threshold: float | None,
     threads: int | None,
     **settings: Any,
 ) -> None:
@@ -96,19 +129,30 @@ def command(
 
     An INPUT is a file or a folder.
     """
-    refuse_overwriting(output, model, *inputs)
-    with progress.shown():
+    read = [model, *inputs, *settings["parses"], *filter(None, [tagger])]
+    refuse_overwriting(output, *read)
+    if scores:
+        if scores.resolve() == output.resolve():
+            raise click.UsageError("--scores and -o name the same file")
+        refuse_overwriting(scores, *read)
+    with progress.shown(), write_text(scores) if scores else nullcontext() as stream:
         labeller = Labeller(
-            Model.load(model, threads=threads),
+            Model.load(model, threads=threads).with_threshold(threshold),
             types=types,
             entities=entities,
             word_classes=read_word_classes(table, settings["encoding"]) if table else None,
             warn=_warn,
+            tagger=Model.load(tagger, threads=threads) if tagger else None,
         )
-        counts = label_files(labeller, inputs, output, **settings)
+        counts = label_files(labeller, inputs, output, score=bool(scores), **settings)
+        if stream:
+            figures = {task: _figures(each) for task, each in counts.scores.items()}
+            print(json.dumps(figures, indent=1, ensure_ascii=False), file=stream)
     console.status(
         f"Wrote {output}: {counts.found.total():,} found among {counts.candidates:,} candidates "
         f"in {counts.sentences:,} sentence{'s' * (counts.sentences != 1)}"
     )
     for name, number in counts.found.most_common():
         console.status(f"{number:>10,}  {name}")
+    for task, each in counts.scores.items():
+        console.status(f"{task}: P {each.precision:.4f}  R {each.recall:.4f}  F {each.f1:.4f}")

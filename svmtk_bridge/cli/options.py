@@ -18,6 +18,9 @@ representations = click.option(
     multiple=True,
     help="A tree or a vector to take from KeLP's .klp files. May be repeated.",
 )
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Leave the work to the workers of this Dask scheduler."
+)
 threads = click.option(
     "--threads", type=click.IntRange(min=1), help="Threads for kernel work.  [default: all cores]"
 )

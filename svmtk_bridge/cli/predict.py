@@ -35,6 +35,7 @@ from svmtk_bridge.files import STANDARD_OUTPUT
     metavar="T",
     help="The negative class wins where no value is above T.  [default: the model's]",
 )
+@options.scheduler
 @options.threads
 @options.representations
 @options.encoding
@@ -45,12 +46,14 @@ def command(
     output: Path,
     layout: str | None,
     threshold: float | None,
+    scheduler: str | None,
     threads: int | None,
     representations: tuple[str, ...],
     encoding: str,
     rer: bool,
 ) -> None:
     """Apply MODEL, from train, svmtk-learn or any svm_learn, to the file EXAMPLES."""
+    from svmtk_bridge.applications.predict import on_cluster
     from svmtk_bridge.examples import Choice, Notes, stream_examples
     from svmtk_bridge.models import Model, write_predictions
 
@@ -59,7 +62,6 @@ def command(
         loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
         loaded = loaded.with_threshold(threshold)
         notes, choice = Notes(), Choice(representations, like=loaded.support, several_labels=True)
-        predictions = loaded.stream(
-            stream_examples(examples, notes, encoding, choice=choice), notes
-        )
-        write_predictions(output, predictions, loaded.classes, layout)
+        stream = stream_examples(examples, notes, encoding, choice=choice)
+        with on_cluster(loaded, scheduler) as loaded:
+            write_predictions(output, loaded.stream(stream, notes), loaded.classes, layout)

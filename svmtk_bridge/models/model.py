@@ -174,13 +174,17 @@ class Model(Contents):
             examples = map(first_vector_only, examples)
         size = min(_CHUNK_EXAMPLES, _CHUNK_VALUES // (len(self.support) + 1) + 1)
         done = 0
-        while chunk := list(islice(examples, size)):
-            values = self._sums(self.kernel.prepare(chunk)) - self.biases
+        for chunk, sums in self.summed(iter(lambda: list(islice(examples, size)), [])):
+            values = sums - self.biases
             if not np.isfinite(values).all():
                 raise InputError("a decision value overflows; the model's numbers are too large")
             yield chunk, values
             done += len(chunk)
             progress.report(f"Classified {done:,} examples")
+
+    def summed(self, chunks: Iterable[list[Example]]) -> Iterator[Chunk]:
+        """Each chunk with its weighted sums of kernel values, which is all the work."""
+        return ((chunk, self._sums(self.kernel.prepare(chunk))) for chunk in chunks)
 
     def joined(self, chunks: Iterable[Chunk]) -> Floats:
         """The values of all chunks as one matrix."""

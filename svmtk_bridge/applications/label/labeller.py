@@ -2,65 +2,68 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, tee
 
 from svmtk_bridge import progress
+from svmtk_bridge.applications.cluster import Cluster
+from svmtk_bridge.applications.label.chain import Chain, Labelled, Stage
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
 from svmtk_bridge.applications.label.mismatch import ParseCheck
-from svmtk_bridge.conversion import Converter, WordClasses, recipe_like
-from svmtk_bridge.corpora import Document, Relation, Sentence, text_documents
+from svmtk_bridge.applications.label.workers import label_remotely
+from svmtk_bridge.conversion import WordClasses, recipe_of
+from svmtk_bridge.corpora import Document, Relation, text_documents
 from svmtk_bridge.corpora.spacy_parser import Parser
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.examples import ExampleFile
-from svmtk_bridge.models import Model, as_model
-from svmtk_bridge.tasks import Decision, Found
+from svmtk_bridge.models import Estimator, Model, as_model
 
 _BATCH = 1000
-"""Examples and sentences together."""
-
-
-@dataclass(frozen=True, slots=True)
-class Labelled:
-    """A sentence, and what the model found in it."""
-
-    document: str
-    sentence: Sentence = field(repr=False)
-    found: tuple[Found, ...]
-    examples: ExampleFile = field(repr=False)
-    """All of its candidates, with the notes that `draw` and `Explainer` take."""
+"""Candidates and sentences together."""
 
 
 class Labeller:
     """Applies one model to any amount of text, in memory that does not grow.
 
-    For relations, `entities` is the MISC key with the entity tags, and `types` maps the input's
-    entity types to the model's. `warn` takes each warning's text.
+    For relations, `entities` is the MISC key with the entity tags, or else the model `tagger` finds
+    the entities; `types` maps their types to the model's. `warn` takes each warning's text.
     """
 
     def __init__(
         self,
-        model: Model,
+        model: Model | Estimator,
         *,
         types: Mapping[str, str] | None = None,
         entities: str = ENTITY_KEY,
         word_classes: WordClasses | None = None,
         warn: Callable[[str], None] = warnings.warn,
+        tagger: Model | Estimator | None = None,
     ) -> None:
-        model = as_model(model)
-        if (recipe := recipe_like(model.notes)) is None:
+        models = [as_model(each) for each in (model, tagger) if each is not None]
+        users = [each for each in models if (r := recipe_of(each.notes)) and r.word_classes]
+        stage, *taggers = (
+            Stage(m, None if users and m not in users else word_classes) for m in models
+        )
+        self.model, self.recipe, self.warn = stage.model, stage.recipe, warn
+        self.types, self._entities = types or {}, entities
+        if not self.recipe.rules.needs_mentions and (types or taggers or entities != ENTITY_KEY):
             raise InputError(
-                "the model has no recipe, so new text cannot be converted for it; train it with "
-                "svmtk-bridge train, on a file that convert wrote in the plugin dialect"
+                f"{parameter('types')} and {parameter('entities')} are for relations, and so is "
+                f"{parameter('tagger')}; this model labels {self.recipe.task}"
             )
-        self.model, self.recipe, self.warn = model, recipe, warn
-        if not recipe.rules.needs_mentions and (types or entities != ENTITY_KEY):
+        self.chain = self._tagged_by(stage, *taggers) if taggers else Chain(stage)
+
+    def _tagged_by(self, stage: Stage, tagger: Stage) -> Chain:
+        if tagger.recipe.rules.finds != "entities":
             raise InputError(
-                f"{parameter('types')} and {parameter('entities')} are for relations; "
-                f"this model labels {recipe.task}"
+                f"{parameter('tagger')} needs a model that finds entities, and this one labels "
+                f"{tagger.recipe.task}; convert its corpus with {parameter('task', 'spans')}"
             )
-        self._types, self._entities = types or {}, entities
-        self._converter = Converter(self.recipe, word_classes)
+        if self._entities != ENTITY_KEY:
+            raise InputError(f"give either {parameter('entities')} or {parameter('tagger')}")
+        mentions = Mentions(self.model, self.recipe, self.types, self._entities)
+        for warning in mentions.of_tagger(tagger.model.classes.positive):
+            self.warn(warning)
+        return Chain(stage, tagger, self.types, mentions.mention_type)
 
     def label(self, texts: Iterable[str] | str, parser: Parser) -> Iterator[Labelled]:
         """Parse and label plain texts, sentence by sentence. The documents are called 1, 2, ..."""
@@ -68,73 +71,68 @@ class Labeller:
         return (each for _, sentences in self.label_documents(documents) for each in sentences)
 
     def label_documents(
-        self, documents: Iterable[Document], *, given: bool = False
+        self, documents: Iterable[Document], *, given: bool = False, cluster: Cluster | None = None
     ) -> Iterator[tuple[Document, list[Labelled]]]:
         """Each document with what was found as its annotations, and the same by sentence.
 
         With `given`, relations are sought between the documents' own mentions, not entity tags.
         """
-        batch: list[tuple[Document, list[ExampleFile]]] = []
-        size = done = 0
-        for document in self._checked(documents, given):
-            examples = [self._examples(document.name, each) for each in document.sentences]
-            batch.append((document, examples))
-            size += 1 + sum(map(len, examples))
-            done += len(examples)
+        sent, kept = tee(self._batches(self._checked(documents, given)))
+        places = ([(d.name, s) for d in batch for s in d.sentences] for batch in sent)
+        done = 0
+        for labelled in (
+            label_remotely(cluster, self.chain, places)
+            if cluster
+            else map(self.chain.label, places)
+        ):
+            rest = iter(labelled)
+            for document in next(kept):
+                own = list(islice(rest, len(document.sentences)))
+                yield _annotated(document, own), own
+            done += len(labelled)
+            progress.report(f"Labelled {done:,} sentences")
+
+    def _batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
+        task = self.chain.stages[0].recipe.rules
+        batch, size = [], 0
+        for document in documents:
+            task.check(document)
+            batch.append(document)
+            size += 1 + sum(1 + len(task.candidates(each)) for each in document.sentences)
             if size >= _BATCH:
-                yield from self._decided(batch)
-                progress.report(f"Labelled {done:,} sentences")
+                yield batch
                 batch, size = [], 0
-        yield from self._decided(batch)
+        yield batch
 
     def _checked(self, documents: Iterable[Document], given: bool) -> Iterator[Document]:
         """The documents with the mentions that the model needs, and no other annotation."""
-        check, mentions = ParseCheck(self.model, self.recipe), None
-        if self.recipe.rules.needs_mentions:
-            mentions = Mentions(self.model, self.recipe, self._types, self._entities)
+        checks, mentions = [ParseCheck(each.model, each.recipe) for each in self.chain.stages], None
+        if self.recipe.rules.needs_mentions and not self.chain.tagger:
+            mentions = Mentions(self.model, self.recipe, self.types, self._entities)
         is_empty = True
         for document in documents:
             sentences = []
             for sentence in document.sentences:
                 is_empty = False
-                for warning in check.add(sentence):
+                for warning in dict.fromkeys(w for check in checks for w in check.add(sentence)):
                     self.warn(warning)
                 own = mentions.of(document.name, sentence, given) if mentions else ()
                 sentences.append(replace(sentence, mentions=own))
             yield replace(document, sentences=tuple(sentences), relations=())
-        for warning in (*check.finish(), *(mentions.finish() if mentions and not is_empty else ())):
+        last = dict.fromkeys(warning for check in checks for warning in check.finish())
+        for warning in (*last, *(mentions.finish() if mentions and not is_empty else ())):
             self.warn(warning)
-
-    def _examples(self, name: str, sentence: Sentence) -> ExampleFile:
-        (batch,) = self._converter.batches(Document(name, (sentence,)), labelled=False)
-        return ExampleFile(batch.examples, batch.notes)
-
-    def _decided(
-        self, batch: Sequence[tuple[Document, list[ExampleFile]]]
-    ) -> Iterator[tuple[Document, list[Labelled]]]:
-        candidates = (example for _, files in batch for examples in files for example in examples)
-        predictions = iter(list(self.model.stream(candidates)))
-        for document, files in batch:
-            labelled = []
-            for sentence, examples in zip(document.sentences, files, strict=True):
-                decisions = [
-                    Decision(each.example.info, each.class_name, each.score)
-                    for each in islice(predictions, len(examples))
-                    if each.class_name != self.model.classes.negative
-                ]
-                found = tuple(self.recipe.rules.found(sentence, decisions))
-                labelled.append(Labelled(document.name, sentence, found, examples))
-            yield _annotated(document, labelled), labelled
 
 
 def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
     """A finding of one mention is a new mention, and one of two is a relation between them."""
     sentences, relations = [], []
     for each in labelled:
-        mentions = list(each.sentence.mentions)
+        mentions = {mention.id: mention for mention in each.sentence.mentions}
         for found in each.found:
             if len(found.mentions) == 1:
-                mentions.append(replace(found.mentions[0], score=found.score))
+                mention = replace(found.mentions[0], score=found.score)
+                mentions.setdefault(mention.id, mention)
             else:
                 first, second = (mention.id for mention in found.mentions)
                 relations.append(
@@ -142,5 +140,5 @@ def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
                         found.type, first, second, symmetric=found.symmetric, score=found.score
                     )
                 )
-        sentences.append(replace(each.sentence, mentions=tuple(mentions)))
+        sentences.append(replace(each.sentence, mentions=tuple(mentions.values())))
     return replace(document, sentences=tuple(sentences), relations=tuple(relations))

@@ -1,7 +1,7 @@
 """The mentions that relations are sought between, in the entity types of the model."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
@@ -32,7 +32,7 @@ class Mentions:
         self._types, self._key = types, key
         # Taggers find names, and a model of ACE has learnt that mention type.
         has_kinds = recipe.mention_types or _learnt_mention_types(model)
-        self._mention_type = _NAME if has_kinds else ""
+        self.mention_type = _NAME if has_kinds else ""
         self._document, self._numbers = "", count(1)
         self._seen: set[str] = set()
         self._used = 0
@@ -43,6 +43,21 @@ class Mentions:
         if document != self._document:
             self._document, self._numbers = document, count(1)
         return tuple(self._given(sentence) if given else self._tagged(sentence))
+
+    def of_tagger(self, classes: Iterable[str]) -> Iterator[str]:
+        """The warnings about a tagger's types, which are known before any text."""
+        names = {name for each in classes for name, _, _ in tagged_spans([each])}
+        unknown = names - {each for each in names if self._types.get(each, each) in self._known}
+        types = parameter("types")
+        if self._known and unknown == names:
+            raise InputError(
+                f"the tagger's entity types ({_listed(names)}) are not the model's "
+                f"({_listed(self._known)}); map them with {types} FROM=TO,FROM=TO"
+            )
+        if unused := self._types.keys() - names:
+            yield f"{types} names {_listed(unused)}, which the tagger does not find"
+        if self._known and unknown:
+            yield f"the model has not seen these types (see {types}): {_listed(unknown)}"
 
     def _given(self, sentence: Sentence) -> Iterator[Mention]:
         for mention in sentence.mentions:
@@ -66,7 +81,7 @@ class Mentions:
                 self._left_out[tag] += 1
                 continue
             self._used += 1
-            yield Mention(f"T{next(self._numbers)}", name, start, end, "", self._mention_type)
+            yield Mention(f"T{next(self._numbers)}", name, start, end, "", self.mention_type)
 
     def finish(self) -> Iterator[str]:
         """The warnings. If the model knows the type of no mention at all, that is an error."""

@@ -2,16 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import tee
 from pathlib import Path
 
-from svmtk_bridge.applications.label.labeller import Labelled, Labeller
+from svmtk_bridge.applications.cluster import Cluster, connect
+from svmtk_bridge.applications.label.chain import Labelled
+from svmtk_bridge.applications.label.labeller import Labeller
+from svmtk_bridge.applications.label.scoring import Scorer
+from svmtk_bridge.applications.label.workers import RemoteParser
 from svmtk_bridge.corpora import FORMATS, Document, Source, stream_documents
 from svmtk_bridge.corpora.formats import WRITERS
 from svmtk_bridge.corpora.listing import as_paths, has_suffix, nothing_in
 from svmtk_bridge.corpora.output import Output
 from svmtk_bridge.corpora.spacy_parser import Parser
 from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.examples import Notes, format_line
 from svmtk_bridge.files import StrPath, never_reading, write_text
 
@@ -26,6 +33,8 @@ class Counts:
     candidates: int = 0
     found: Counter[str] = field(default_factory=Counter)
     """By type."""
+    scores: dict[str, Scores] = field(default_factory=dict)
+    """If asked for: by task, the tagger's first."""
 
 
 def label_files(
@@ -42,11 +51,15 @@ def label_files(
     sentence_per_line: bool = False,
     encoding: str = "utf-8",
     skip_bad: bool = False,
+    score: bool = False,
+    scheduler: str | None = None,
 ) -> Counts:
     """Label files or folders, and write the output whole or not at all.
 
     `format` defaults to `text` with a `parser`, the name of a spaCy model, and else to `conllu`.
     `to` defaults to what the output's extension says. `key` is the MISC key for CoNLL-U output.
+    `score` compares the findings with the input's own annotations. With the address of a Dask
+    `scheduler`, its workers parse and decide.
     """
     inputs, output, recipe = as_paths(inputs), Path(output), labeller.recipe
     to = _output_format(to, output, recipe.rules.finds)
@@ -63,19 +76,40 @@ def label_files(
         encoding=encoding,
         skip_bad=skip_bad,
         sentence_per_line=sentence_per_line,
-        mentions_known=recipe.rules.needs_mentions,
+        mentions_known=recipe.rules.needs_mentions and not labeller.chain.tagger,
         on_skipped=lambda problem: labeller.warn(f"skipped a sentence: {problem}"),
     )
-    counts = Counts()
-    with never_reading(output):
-        results = _counted(labeller, source, counts, needs_candidates=to == EXAMPLES)
+    counts, scorers = Counts(), _scorers(labeller, source.format) if score else []
+    if scorers and source.format == "conllu":
+        source = replace(source, target=recipe.target)
+    libraries = ["spacy", parser] if isinstance(parser, str) else []
+    with (
+        never_reading(output),
+        connect(scheduler, libraries) if scheduler else nullcontext() as cluster,
+    ):
+        if cluster and parser:
+            source = replace(source, parser=RemoteParser(cluster, parser))
+        results = _counted(labeller, source, cluster, counts, scorers, to == EXAMPLES)
         if to == EXAMPLES:
             _write_examples(output, (each for _, sentences in results for each in sentences))
         else:
-            key = recipe.target or "Event" if key is None else key
-            settings = Output(output, key, typed=recipe.classes != "binary")
+            tagged = recipe.rules.is_joint
+            key = recipe.target or ("Span" if tagged else "Event") if key is None else key
+            settings = Output(output, key, tagged or recipe.classes != "binary", tagged)
             WRITERS[to].write(settings, (document for document, _ in results))
+    counts.scores = {scorer.recipe.task: scorer.scores() for scorer in scorers}
     return counts
+
+
+def _scorers(labeller: Labeller, format: str) -> list[Scorer]:
+    recipes = [each.recipe for each in labeller.chain.stages]
+    if format == "text" or (format == "conllu" and not labeller.recipe.target):
+        raise InputError(
+            f"scoring needs annotated input; name its format with {parameter('format')}"
+        )
+    if format != "conllu":  # Its mentions are no tags in a MISC column.
+        recipes = [replace(recipe, target=None) for recipe in recipes]
+    return [Scorer(recipe, labeller.types) for recipe in recipes]
 
 
 def _output_format(to: str | None, output: Path, finds: str) -> str:
@@ -101,11 +135,20 @@ def _refuse_folder_of(inputs: Iterable[StrPath], output: Path) -> None:
 
 
 def _counted(
-    labeller: Labeller, source: Source, counts: Counts, *, needs_candidates: bool
+    labeller: Labeller,
+    source: Source,
+    cluster: Cluster | None,
+    counts: Counts,
+    scorers: Sequence[Scorer],
+    needs_candidates: bool,
 ) -> Iterator[tuple[Document, Sequence[Labelled]]]:
     remarks: Counter[str] = Counter()
     given = source.format in FORMATS and not FORMATS[source.format].has_events
-    for document, sentences in labeller.label_documents(stream_documents(source), given=given):
+    documents, annotated = tee(stream_documents(source))
+    for document, sentences in labeller.label_documents(documents, given=given, cluster=cluster):
+        gold = next(annotated)
+        for scorer in scorers:
+            scorer.add(gold, sentences)
         remarks.update(document.remarks)
         counts.sentences += len(sentences)
         counts.candidates += sum(len(each.examples) for each in sentences)

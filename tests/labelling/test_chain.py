@@ -1,0 +1,118 @@
+"""Spans in new text, and relations between the spans that a tagger found."""
+
+import json
+import re
+
+import pytest
+
+from svmtk_bridge import InputError, Labeller, Model, read_corpus
+
+TEXT = "  Mark Ellis works for\nSkyline  Air as a mechanic.\n\nPolar Jet is based in Helsinki.\n"
+
+
+@pytest.fixture(scope="module")
+def corpus(formats):
+    sample = formats / "brat" / "sample"
+    return sample / "ann", "--from", "brat", "--parses", sample / "conllu"
+
+
+@pytest.fixture(scope="module")
+def models(run, corpus, tmp_path_factory):
+    """spans.model and relations.model from the training part, and the test part's examples."""
+    folder = tmp_path_factory.mktemp("chain")
+    for task in ("spans", "relations"):
+        for part in ("test", "train"):
+            only = "--only", corpus[0].parent / f"{part}.txt"
+            run("convert", *corpus, *only, "--task", task, "-o", folder / f"{task}.{part}")
+        run("train", folder / f"{task}.train", folder / f"{task}.model", "-c", 10, "--threads", 1)
+    return folder
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_raw_text_gives_whole_entities_at_its_offsets_and_their_relations(run, models, tmp_path):
+    (tmp_path / "new.txt").write_bytes(TEXT.encode())
+    chain = models / "relations.model", "--tagger", models / "spans.model"
+    text = tmp_path / "new.txt", "--parser", "en_core_web_md"
+    run("label", *chain, *text, "--to", "brat", "-o", tmp_path / "out")
+    written = (tmp_path / "out" / "new.ann").read_text()
+    entities = {
+        id_: (name, TEXT[int(start) : int(end)])
+        for id_, name, start, end in re.findall(r"^(T\d+)\t(\w+) (\d+) (\d+)\t", written, re.M)
+    }
+    assert list(entities.values()) == [
+        ("Person", "Mark Ellis"),
+        ("Organisation", "Skyline  Air"),
+        ("Organisation", "Polar Jet"),
+        ("Place", "Helsinki"),
+    ]
+    relations = re.findall(r"^R\d+\t(\w+) Arg1:(T\d+) Arg2:(T\d+)", written, re.M)
+    assert [(name, entities[a][1], entities[b][1]) for name, a, b in relations] == [
+        ("Works_for", "Mark Ellis", "Skyline  Air"),
+        ("Based_in", "Polar Jet", "Helsinki"),
+    ]
+
+
+def test_spans_go_into_conllu_as_tags_that_read_back(run, models, corpus, tmp_path):
+    for name in ("out.conllu", "out.jsonl"):
+        run("label", models / "spans.model", *corpus, "-o", tmp_path / name)
+    documents = read_corpus("conllu", tmp_path / "out.conllu", target="Span")
+    tags = [m.type for d in documents for s in d.sentences for m in s.mentions]
+    expected = [
+        f"{'I' if index else 'B'}-{each['type']}"
+        for record in records(tmp_path / "out.jsonl")
+        for each in record["entities"]
+        for index in range(each["end"] - each["start"])
+    ]
+    assert tags == expected
+    assert "I-Person" in tags
+
+
+@pytest.mark.parametrize("task", ["spans", "relations"])
+def test_one_model_scores_as_in_evaluate(run, models, corpus, tmp_path, task):
+    model, only = models / f"{task}.model", ("--only", corpus[0].parent / "test.txt")
+    outputs = "-o", tmp_path / "out.jsonl", "--scores", tmp_path / "s"
+    run("label", model, *corpus, *only, *outputs, "--threshold", 0.9)
+    shown = run("evaluate", models / f"{task}.test", model, "--json", "--threshold", 0.9).stdout
+    scores = json.loads((tmp_path / "s").read_text())[task]
+    assert scores["classes"] == json.loads(shown)["classes"]
+    assert 0 < scores["f1"] < 1
+
+
+def test_the_chain_is_right_only_where_both_spans_and_types_are(run, models, corpus, tmp_path):
+    ann, parses = tmp_path / "ann", corpus[-1]
+    ann.mkdir()
+    (ann / "airlines.txt").write_text((corpus[0] / "airlines.txt").read_text())
+    chain = models / "relations.model", "--tagger", models / "spans.model"
+
+    def scores(first):
+        lines = [first, "T2\tOrganisation 21 32\tSkyline Air", "R1\tWorks_for Arg1:T1 Arg2:T2"]
+        (ann / "airlines.ann").write_text("\n".join(lines) + "\n")
+        outputs = "-o", tmp_path / "out.jsonl", "--scores", tmp_path / "s"
+        run("label", *chain, ann, "--from", "brat", "--parses", parses, *outputs)
+        figures = json.loads((tmp_path / "s").read_text())
+        return figures["spans"]["recall"], figures["relations"]["recall"]
+
+    assert scores("T1\tPerson 0 10\tMark Ellis") == (1, 1)
+    assert scores("T1\tPerson 5 10\tEllis") == (0.5, 0)
+    assert scores("T1\tPlace 0 10\tMark Ellis") == (0.5, 0)
+    assert scores("T1\tPerson 1 10\tark Ellis") == (0.5, 0)
+
+
+def test_scoring_needs_annotations(run, models, corpus, tmp_path):
+    outputs = "-o", tmp_path / "out.jsonl", "--scores", tmp_path / "s"
+    failed = run("label", models / "spans.model", corpus[-1], *outputs, status=1)
+    assert "scoring needs annotated input" in failed.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_tagger_must_find_entities_that_the_model_knows(models, samples):
+    spans, relations = (Model.load(models / f"{task}.model") for task in ("spans", "relations"))
+    with pytest.raises(InputError, match="`tagger` needs a model that finds entities"):
+        Labeller(relations, tagger=relations)
+    with pytest.raises(InputError, match="so is `tagger`; this model labels spans"):
+        Labeller(spans, tagger=spans)
+    with pytest.raises(InputError, match=r"the tagger's entity types \(event\) are not the model"):
+        Labeller(relations, tagger=Model.load(samples / "events.model"))
