@@ -11,7 +11,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import Recipe, read_word_classes, write_converted
-from svmtk_bridge.conversion.recipe import CHOICES
+from svmtk_bridge.conversion.recipe import CHOICES, implied_by
 from svmtk_bridge.corpora import FORMATS, read_corpus
 from svmtk_bridge.examples import Dialect
 from svmtk_bridge.kernels.kernel import usable_cores
@@ -48,6 +48,9 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 )
 @click.option("--parser", metavar="NAME|DIR", help="Or parse with this spaCy model.")
 @_choice_option("task", "What an example is.  [default: the format's usual task]")
+@click.option("--text", metavar="COLUMN", multiple=True, help="Twice for pairs.  [default: text]")
+@click.option("--label", metavar="COLUMN", help="Or a CoNLL-U comment's key.  [default: label]")
+@click.option("--group", metavar="COLUMN", help="Rank the rows within this, such as a question.")
 @click.option("--only", type=options.INPUT_FILE, help="A file of the document names to convert.")
 @click.option("--skip-bad", is_flag=True, help="Count annotations that do not fit, and go on.")
 @options.encoding
@@ -64,7 +67,11 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 @click.option(
     "--negative", metavar="CLASS", help="The label that means no class, such as O.  [default: none]"
 )
-@_choice_option("tree", "For relations: features for path-dtk (the default), or roles for ptk.")
+@_choice_option(
+    "tree",
+    "For relations: features for path-dtk (the default), or roles for ptk. For texts: grct "
+    "(sentences' default), lct, loct, shallow (pairs' default), or given.",
+)
 @_choice_option("mark", "How to mark the target.  [default: parent]")
 @_choice_option("prune", "What to keep.  [default: ancestors-children; for a pair, modifiers]")
 @_list_option(
@@ -94,6 +101,9 @@ def command(
     output: Path,
     parses: tuple[Path, ...],
     parser: str | None,
+    text: tuple[str, ...],
+    label: str | None,
+    group: str | None,
     only: Path | None,
     skip_bad: bool,
     encoding: str,
@@ -106,7 +116,9 @@ def command(
     refuse_overwriting(output, *inputs, *parses, *filter(None, (only, table)))
     word_classes = read_word_classes(table, encoding) if table else None
     choices["word_classes"] = word_classes.checksum if word_classes else None
-    recipe = Recipe.for_format(corpus_format, **{k: v for k, v in choices.items() if v is not None})
+    implied = implied_by(corpus_format, len(text), label, bool(parses or parser))
+    chosen = {key: value for key, value in choices.items() if value is not None}
+    recipe = Recipe.for_format(corpus_format, **implied | chosen)
     with progress.shown():
         documents = read_corpus(
             corpus_format,
@@ -114,6 +126,9 @@ def command(
             parses=parses,
             parser=parser,
             mentions_known=recipe.rules.needs_mentions,
+            text=text,
+            label=label,
+            group=group,
             only=only,
             target=recipe.target,
             encoding=encoding,

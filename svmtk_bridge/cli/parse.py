@@ -22,6 +22,7 @@ from svmtk_bridge.corpora import FORMATS, parse_corpus
 @click.option("-o", "--output", required=True, type=options.OUTPUT_FILE, help="The file to write.")
 @click.option("--model", metavar="NAME|DIR", help="The spaCy model, such as en_core_web_md.")
 @click.option("--text-only", is_flag=True, help="Write the bare text, for another parser.")
+@click.option("--text", metavar="COLUMN", multiple=True, help="Of a table.  [default: text]")
 @click.option("--only", type=options.INPUT_FILE, help="A file with the names of the documents.")
 @click.option("--sentence-per-line", is_flag=True, help="Each line of plain text is a sentence.")
 @click.option("--skip-bad", is_flag=True, help="Go on past faulty annotations and documents.")
@@ -32,6 +33,7 @@ def command(
     output: Path,
     model: str | None,
     text_only: bool,
+    text: tuple[str, ...],
     only: Path | None,
     sentence_per_line: bool,
     skip_bad: bool,
@@ -49,6 +51,7 @@ def command(
             inputs,
             output,
             model=model or None,
+            text=text,
             only=only,
             sentence_per_line=sentence_per_line,
             encoding=encoding,

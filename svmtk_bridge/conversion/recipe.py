@@ -100,6 +100,13 @@ class Recipe(Options):
         return cls.from_dict({"task": row.task, "negative": row.negative or cls.negative, **values})
 
 
+def implied_by(corpus_format: str, texts: int, label: str | None, parsed: bool) -> dict[str, str]:
+    """The task and the tree that go without saying for so many text columns, and no parses."""
+    row = format_named(corpus_format)
+    task = "pairs" if texts > 1 else "sentences" if label else row.task
+    return {"task": task} | ({"tree": "given"} if row.has_trees and not parsed else {})
+
+
 def recipe_of(notes: Notes | None) -> Recipe | None:
     """The recipe of a file or a model, if it has one."""
     if notes is None or notes.recipe is None:

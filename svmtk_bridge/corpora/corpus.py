@@ -32,12 +32,16 @@ def read_corpus(
     encoding: str = "utf-8",
     skip_bad: bool = False,
     mentions_known: bool = True,
+    text: str | Sequence[str] = (),
+    label: str | None = None,
+    group: str | None = None,
 ) -> list[Document]:
     """Read annotated files or folders, and put the annotations on the tokens of their parses.
 
     Those are in the CoNLL-U files `parses`, or a spaCy `parser` makes them. It ends no sentence
     inside a mention and splits tokens at their edges, unless `mentions_known` is false.
     `only` is a file of document names. `target` is the MISC key with the labels of CoNLL-U input.
+    `text` (one name or two), `label` and `group` are columns of a table.
     With `skip_bad`, faulty annotations and documents are counted, and raise no InputError.
     """
     format_named(format)
@@ -48,7 +52,7 @@ def read_corpus(
         )
     settings = as_paths(parses), parser, only, target, encoding, skip_bad
     source = Source(format, as_paths(inputs), *settings, mentions_known=mentions_known)
-    standoffs = list(read_standoffs(source))
+    standoffs = list(read_standoffs(replace(source, text=text, label=label, group=group)))
     documents: list[Document] = []
     for document in _documents(standoffs, source):
         progress.report("Parsing" if parser else "Aligning", len(documents), len(standoffs))

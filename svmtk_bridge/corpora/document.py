@@ -70,6 +70,11 @@ class Sentence:
     """Each token's place in the document's text. It is empty for one that a parser rewrote."""
     lines: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The sentence as its file had it, if the input was CoNLL-U."""
+    label: str = ""
+    """The class of the whole sentence."""
+    group: str = ""
+    """Within which it is ranked."""
+    score: float | None = None
 
     def characters(self, mention: Mention) -> Range:
         """Where one of its mentions is in the document's text."""
@@ -93,6 +98,18 @@ class Unplaced:
 
 
 @dataclass(frozen=True, slots=True)
+class Row:
+    """What makes a document one example: its texts and its class, and the cells that had them."""
+
+    header: tuple[str, ...] = ()
+    cells: tuple[object, ...] = ()
+    texts: tuple[Range, ...] = ()
+    label: str = ""
+    group: str = ""
+    delimiter: str = ","
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """Mention ids are unique in the document, and a relation may join two sentences.
 
@@ -112,3 +129,4 @@ class Document:
     """What the offsets of its tokens and mentions count in."""
     offset: int = 0
     """Of a part: the length of the text of the parts before it."""
+    row: Row | None = None

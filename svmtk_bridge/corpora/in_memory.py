@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from svmtk_bridge.corpora.annotations import Annotations
-from svmtk_bridge.corpora.document import Document, Relation, Sentence
+from svmtk_bridge.corpora.document import Document, Relation, Row, Sentence
 from svmtk_bridge.corpora.offsets import Quote, characters
 from svmtk_bridge.corpora.parsing import parsed
 from svmtk_bridge.corpora.projection import project
 from svmtk_bridge.corpora.records import Record
 from svmtk_bridge.corpora.spacy_parser import Parser, sentence_of
-from svmtk_bridge.corpora.standoff import Standoff
+from svmtk_bridge.corpora.standoff import Standoff, joined
 from svmtk_bridge.errors import InputError, parameter
 
-_KEYS = ("text", "name", "spans", "relations")
+_KEYS = ("text", "name", "spans", "relations", "label", "group")
 
 
 def make_documents(
@@ -27,6 +27,8 @@ def make_documents(
         name       by default 1, 2, ...
         spans      (start, end, type) in characters, or mappings with those keys and perhaps `id`
         relations  (head, tail, type) by the spans' ids or positions, or mappings, also `symmetric`
+        label      the class of the whole text; for a pair, `text` is a tuple of two strings
+        group      within which pairs are ranked
 
     A Doc keeps its tokens and any parse, and without `spans` its entities are the mentions.
     The rest is parsed by `parser`, with `mentions_known` as for `read_corpus`.
@@ -58,8 +60,12 @@ def _standoff(item: Any, number: int) -> Standoff:
     if _is_doc(doc):
         entities = [(each.start_char, each.end_char, each.label_) for each in doc.ents]
         fields = {"spans": entities, **fields, "text": doc.text}
-    record = Record(fields, place)
-    name, text = record.name("name", str(number)), record.text("text")
+    # A class may be a number of NumPy's.
+    record = Record({k: v.item() if hasattr(v, "item") else v for k, v in fields.items()}, place)
+    texts = doc if isinstance(doc, tuple) and doc else [fields.get("text")]
+    text, ranges = joined([Record({"text": each}, place).text("text") for each in texts], "\n\n")
+    label, group = (record.name(key) if key in fields else "" for key in ("label", "group"))
+    name, row = record.name("name", str(number)), Row(texts=ranges, label=label, group=group)
     annotations = Annotations(place, skip_bad=None)
     mentions = []
     for index, span in enumerate(record.parts("spans", "start", "end", "type")):
@@ -73,11 +79,11 @@ def _standoff(item: Any, number: int) -> Standoff:
         symmetric = bool(each.get("symmetric"))
         annotations.add_relation(place, Relation(kind, *ids, id=str(index), symmetric=symmetric))
     if not _is_doc(doc):
-        return annotations.on(name, text, place)
+        return annotations.on(name, text, place, row=row)
     if not doc.has_annotation("DEP"):
         words = tuple((word.idx, word.idx + len(word)) for word in doc)
-        return annotations.on(name, text, place, words=words)
-    return annotations.on(name, text, place, sentences=_sentences(doc, name))
+        return annotations.on(name, text, place, row=row, words=words)
+    return annotations.on(name, text, place, row=row, sentences=_sentences(doc, name))
 
 
 def _sentences(doc: Any, name: str) -> tuple[Sentence, ...]:

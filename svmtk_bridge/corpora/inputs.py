@@ -31,6 +31,9 @@ def read_standoffs(source: Source) -> Iterator[Standoff]:
         raise InputError(f"{parameter('sentence_per_line', True)} is only for plain text")
     if source.parses and source.format == "conllu":
         raise InputError(f"CoNLL-U input is its own parse; leave out {parameter('parses')}")
+    for name in {"text", "label", "group"} - {*row.columns}:
+        if getattr(source, name):
+            raise InputError(f"{parameter(name)} names a column, and {source.format} has none")
     with _advising(source, map(Path, source.inputs)):
         files = _files(row, source)
     named = list(zip(files, file_names(files), strict=True))
@@ -84,7 +87,9 @@ def _read(row: Format, file: Path, name: str, source: Source) -> Iterator[Stando
     try:
         for standoff in row.read(file, name, source):
             has_documents = True
-            has_content |= bool(standoff.spans or standoff.words or standoff.sentences)
+            has_content |= bool(
+                standoff.row or standoff.spans or standoff.words or standoff.sentences
+            )
             if is_selected or source.selection.takes(standoff.name):
                 yield standoff
         if not has_documents:

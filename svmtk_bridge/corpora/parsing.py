@@ -63,6 +63,7 @@ def parse_corpus(
     sentence_per_line: bool = False,
     encoding: str = "utf-8",
     skip_bad: bool = False,
+    text: str | Sequence[str] = (),
 ) -> int:
     """Parse plain text (`format="text"`) or a corpus with a spaCy model; count the sentences.
 
@@ -75,6 +76,7 @@ def parse_corpus(
         only=only,
         encoding=encoding,
         skip_bad=skip_bad,
+        text=text,
         sentence_per_line=sentence_per_line,
         on_skipped=lambda problem: warnings.warn(f"sentence skipped ({problem})", stacklevel=2),
     )
@@ -85,8 +87,8 @@ def parse_corpus(
     bare = (f"{passage.text}\n\n" for each in standoffs for passage in _passages(each))
     written = 0
     with write_text(output) as stream:
-        for text in bare if model is None else _conllu(standoffs, model):
-            stream.write(text)
+        for piece in bare if model is None else _conllu(standoffs, model):
+            stream.write(piece)
             written += 1
         if not written:
             raise nothing_in(source.inputs)

@@ -46,7 +46,9 @@ def skipped(standoff: Standoff, reason: str, detail: str = "") -> Standoff:
     """A document that has no sentences, but whose gold annotations still count."""
     lost = _document(standoff, {}, {span.id: reason for span in standoff.spans} | {"": reason})
     remarks = {**lost.remarks, f"{SKIPPED} ({detail or reason})": 1}
-    return Standoff(lost.name, (), (), lost.unplaced, remarks, lost.unplaced_mentions)
+    label = standoff.row.label if standoff.row else ""
+    unplaced = (Unplaced(lost.name, label, reason),) if label else lost.unplaced
+    return Standoff(lost.name, (), (), unplaced, remarks, lost.unplaced_mentions)
 
 
 def _among(

@@ -28,6 +28,11 @@ class Source:
     """For labelling: documents come in parts, and those that nobody annotated come too."""
     on_skipped: Callable[[str], None] = lambda problem: None
     """Hears at once of each fault for which a sentence is left out."""
+    text: str | Sequence[str] = ()
+    """The columns of a table that hold the texts."""
+    label: str | None = None
+    """The column with the classes, or the key of a CoNLL-U comment."""
+    group: str | None = None
 
     @cached_property
     def selection(self) -> Selection:

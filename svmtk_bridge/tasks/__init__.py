@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from svmtk_bridge.examples import Example, SentenceId
+from svmtk_bridge.tasks.pairs import Pairs
 from svmtk_bridge.tasks.relations import Relations, split_direction
+from svmtk_bridge.tasks.sentences import Sentences
 from svmtk_bridge.tasks.spans import Spans
 from svmtk_bridge.tasks.task import Decision, Found, Task
 from svmtk_bridge.tasks.tokens import Tokens
@@ -24,6 +26,8 @@ __all__ = [
 TASKS: Mapping[str, type[Task]] = {
     "tokens": Tokens,
     "relations": Relations,
+    "sentences": Sentences,
+    "pairs": Pairs,
     "spans": Spans,
 }
 

@@ -68,7 +68,9 @@ def test_a_pair_below_the_root(corpora):
 
 RECIPES = [
     Recipe(task=task, tree="roles", mark=marking, prune=pruning)
-    for task, marking, pruning in product(CHOICES["task"], CHOICES["mark"], CHOICES["prune"])
+    for task, marking, pruning in product(
+        ["tokens", "relations"], CHOICES["mark"], CHOICES["prune"]
+    )
 ]
 
 

@@ -18,9 +18,11 @@ from svmtk_bridge.corpora.formats import (
     label_studio,
     ppi,
     prodigy,
+    ptb,
     pubtator,
     semeval,
     spert,
+    table,
     tacred,
     text,
     timeml,
@@ -32,6 +34,9 @@ from svmtk_bridge.corpora.standoff import Span, Standoff
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import read_lines
 
+Reader = Callable[[Path, str, Source], Iterable[Standoff]]
+Write = Callable[[Output, Iterable[Document]], None]
+
 _JSON = ((".json", ".jsonl"),)
 _OPENING_LINES, _OPENING_COLUMNS = 200, 100_000
 
@@ -40,7 +45,7 @@ _OPENING_LINES, _OPENING_COLUMNS = 200, 100_000
 class Writer:
     name: str
     """What a user asks for it by."""
-    write: Callable[[Output, Iterable[Document]], None]
+    write: Write
     suffixes: tuple[str, ...]
     """The extensions of an output that choose it."""
     holds: tuple[str, ...] = ("entities", "relations")
@@ -50,7 +55,7 @@ class Writer:
 class Format:
     task: str
     """The usual one. Nothing in this package depends on it."""
-    read: Callable[[Path, str, Source], Iterable[Standoff]]
+    read: Reader
     """Takes a file and its name without the extension."""
     suffixes: tuple[tuple[str, ...], ...]
     """What to take from a folder: the first of these choices that it has."""
@@ -68,6 +73,17 @@ class Format:
     """Whether its mentions are labelled words, and not entities that relations could join."""
     selects: bool = False
     """Whether the reader itself applies the source's selection."""
+    columns: tuple[str, ...] = ()
+    """Which of the source's `text`, `label` and `group` it reads."""
+    has_trees: bool = False
+    """Whether its texts are bracketed trees, unless a parser or parses are given."""
+
+
+def _table(name: str, read: Reader, write: Write, sign: str) -> Format:
+    writer, columns = Writer(name, write, (f".{name}",), ("classes",)), ("text", "label", "group")
+    return Format(
+        "sentences", read, (writer.suffixes,), sign, None, writer, columns=columns, has_trees=True
+    )
 
 
 TEXT = Format("", text.read, ((".txt",), CONLLU_SUFFIXES), "", file_is_document=True)
@@ -82,7 +98,7 @@ FORMATS: Mapping[str, Format] = {
     "conllu": Format(
         "tokens", conllu.read, (CONLLU_SUFFIXES, (".txt",)), r"^1\t([^\t\n]*\t){8}",
         writer=Writer("conllu", conllu.write, CONLLU_SUFFIXES, ("entities",)),
-        has_events=True, selects=True,
+        has_events=True, selects=True, columns=("label",),
     ),
     "ace": Format(
         "relations", ace.read, (ace.SUFFIXES,), r"<source_file\b",
@@ -113,9 +129,20 @@ FORMATS: Mapping[str, Format] = {
         "spans", bio.read, ((".conll", ".bio", ".iob", ".iob2", *_JSON[0]), (".txt", ".tsv")),
         r'^\S+[ \t](.*[ \t])?[BI]-\S+$|"(ner_)?tags"\s*:\s*\[',
     ),
+    "ptb": Format(
+        "sentences", ptb.read, (ptb.SUFFIXES, (".txt",)), r"^([^\s,;]+\s+)?\([\s(]*[^\s()]+ ?\(",
+        columns=("label",), has_trees=True,
+    ),
+    "csv": _table("csv", table.read_csv, table.write_csv, r'\A"?\w+"?([,;]"?\w+"?)+$'),
+    "tsv": _table("tsv", table.read_tsv, table.write_tsv, r"\A[^\W\d]\w*(\t[^\W\d]\w*)+$"),
+    "jsonl": _table("jsonl", table.read_jsonl, table.write_jsonl, r"\A\{.*\}$"),
 }  # fmt: skip
 
-WRITERS = {row.writer.name: row.writer for row in FORMATS.values() if row.writer}
+WRITERS = {
+    row.writer.name: row.writer
+    for row in FORMATS.values()
+    if row.writer and "classes" not in row.writer.holds
+}
 
 
 def format_named(name: str) -> Format:

@@ -38,7 +38,10 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
                 yield (part := _standoff(own_name, [block], offset, ids))
                 offset += len(part.text)
         return
-    documents = [_standoff(key[1], [b for _, b in group], 0, Counter()) for key, group in selected]
+    documents = [
+        _standoff(key[1], [b for _, b in group], 0, Counter(), source.label)
+        for key, group in selected
+    ]
     if source.target:
         documents = [_labelled(document, source.target) for document in documents]
     if faulty:
@@ -46,6 +49,8 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         remark = f"faults in sentences that were skipped (the first is {faulty[0].problems[0]})"
         remarks = {**first.remarks, remark: sum(len(block.problems) for block in faulty)}
         lost = (*first.unplaced, *_lost_labels(faulty, source.target or ""))
+        if key := source.label:
+            lost += tuple(Unplaced(b.sentence.id, _comment(b, key), "it is faulty") for b in faulty)
         documents[:1] = [replace(first, remarks=remarks, unplaced=lost, unplaced_mentions=lost)]
     if not documents and not (source.only or source.skip_bad):
         raise nothing_in([path])
@@ -80,7 +85,9 @@ def _selected(
             faulty.append(block)
 
 
-def _standoff(name: str, blocks: Iterable[Block], offset: int, ids: Counter[str]) -> Standoff:
+def _standoff(
+    name: str, blocks: Iterable[Block], offset: int, ids: Counter[str], key: str | None = None
+) -> Standoff:
     text, sentences = "", []
     for block in blocks:
         if text or offset:
@@ -93,8 +100,19 @@ def _standoff(name: str, blocks: Iterable[Block], offset: int, ids: Counter[str]
             offsets = _offsets(written, line := spelt.removesuffix(" " * written[-1][2]), len(text))
         text += line
         id_ = distinct(own.id, ids)
-        sentences.append(Sentence(id_, own.text, own.tokens, offsets=offsets, lines=block.lines))
+        label = _comment(block, key) if key else ""
+        sentences.append(
+            Sentence(id_, own.text, own.tokens, offsets=offsets, lines=block.lines, label=label)
+        )
     return Standoff(name, tuple(sentences), text=text, offset=offset, has_events=True)
+
+
+def _comment(block: Block, key: str) -> str:
+    for line in block.lines:
+        name, _, value = (part.strip() for part in line[1:].partition("="))
+        if line[0] == "#" and name == key and value:
+            return value
+    raise InputError(f"{block.place}: the sentence has no comment # {key} = CLASS; give each one")
 
 
 def _has_comment(lines: Iterable[str], key: str) -> bool:

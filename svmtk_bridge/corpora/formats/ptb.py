@@ -1,0 +1,124 @@
+"""Bracketed trees, as in the Penn Treebank: in files of their own, or in a table's cells.
+
+A tree becomes a sentence of its leaves. Each keeps the brackets around it in its MISC column.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from svmtk_bridge.corpora.document import Row, Sentence, Token
+from svmtk_bridge.corpora.rows import bad_row, row_document
+from svmtk_bridge.corpora.source import Source
+from svmtk_bridge.corpora.standoff import Standoff, joined
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.files import read_lines
+
+OPENS, CLOSES = "Opens", "Closes"
+"""The labels of the nodes that begin at a leaf, and a bracket for each that ends there."""
+SUFFIXES = (".mrg", ".ptb", ".trees", ".tree")
+_PART = re.compile(r"\(\s*([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
+_CLASSES = ("file", "folder", "root")
+
+
+def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
+    """A tree's class is what stands before it on its line, unless the source names another."""
+    if source.label not in (None, *_CLASSES):
+        raise InputError(
+            f"{parameter('label')}: found {source.label!r}; for trees it is "
+            f"{' or '.join(_CLASSES)}, or is left out where a class stands before each"
+        )
+    fixed = {"file": name.rpartition("/")[2], "folder": path.absolute().parent.name}
+    is_labelled = None
+    for number, (line, label, text) in enumerate(_trees(path, source.encoding), 1):
+        place, tokens = f"{path}:{line}", leaves(text)
+        if source.label == "root" and tokens:
+            label, tokens = tokens[0].misc.get(OPENS, "").partition(" ")[0], _unlabelled(tokens)
+        label = fixed.get(source.label or "", label)
+        is_labelled = bool(label) if is_labelled is None else is_labelled
+        row = Row(("tree",), (" ".join(text.split()),), label=label)
+        if not tokens:
+            yield bad_row(f"{name}-{number}", row, place, "a node has no label", source)
+        elif bool(label) != is_labelled:
+            raise InputError(
+                f"{place}: found {repr(label[:40]) if label else 'no class'} before this tree, "
+                f"unlike before the first; give every tree a class or none, and check the brackets"
+            )
+        else:
+            yield tree_document(f"{name}-{number}", row, place, [tokens])
+
+
+def _trees(path: Path, encoding: str) -> Iterator[tuple[int, str, str]]:
+    """Each tree's first line, the words before it, and its text. It may fill several lines."""
+    depth, first, label, text = 0, 0, "", ""
+    for number, line in read_lines(path, encoding):
+        if not depth and line.lstrip().startswith(("#", "*x*", ";;")):
+            continue
+        for piece in filter(None, re.split(r"([()])", f"{line}\n")):
+            if not depth and piece not in "()":
+                label += piece
+                continue
+            first, text = first if depth else number, text + piece
+            depth += (piece == "(") - (piece == ")")
+            if depth < 0:
+                break
+            if not depth:
+                yield first, label.strip(), text
+                label = text = ""
+        if depth < 0 or (not depth and label.strip()):
+            found = "a ) too many" if depth else repr(label.strip()[:40])
+            raise InputError(f"{path}:{number}: found {found} outside any tree; check the brackets")
+    if depth:
+        raise InputError(f"{path}:{first}: the tree that begins here lacks {depth} closing )")
+
+
+def leaves(text: str) -> list[Token]:
+    """None at all, unless the text is a tree. An outer bracket without a label is dropped."""
+    found: list[tuple[str, str, list[str], list[str]]] = []
+    stack: list[str] = []
+    opens: list[str] = []
+    for match in _PART.finditer(text):
+        leaf, label, close, word = match.groups()
+        if label is not None:
+            if stack and not label:
+                return []
+            stack.append(label)
+            opens += label.split()
+        elif not stack or (close and (opens or not found)):
+            return []
+        elif close:
+            found[-1][3].extend(")" * bool(stack.pop()))
+        else:
+            found.append((leaf or word, opens[-1] if opens else "", opens, []))
+            opens = []
+    return [
+        Token(form, "", "", tag, {}, None, "", {OPENS: " ".join(opened), CLOSES: "".join(closed)})
+        for form, tag, opened, closed in ([] if stack else found)
+    ]
+
+
+def _unlabelled(tokens: Iterable[Token]) -> list[Token]:
+    """Without the root's label. Numbers go too: sentiment treebanks give every phrase a class."""
+    plain: list[Token] = []
+    for token in tokens:
+        labels = ["X" if label.isdecimal() else label for label in token.misc[OPENS].split()]
+        labels = labels if plain else ["ROOT", *labels[1:]]
+        tag = labels[-1] if labels else ""
+        plain.append(replace(token, xpos=tag, misc={**token.misc, OPENS: " ".join(labels)}))
+    return plain
+
+
+def tree_document(name: str, row: Row, place: str, trees: Sequence[list[Token]]) -> Standoff:
+    """A row whose texts are the leaves of these trees, and which needs no parser."""
+    texts = [joined([token.form for token in tokens]) for tokens in trees]
+    document = row_document(name, row, place, [text for text, _ in texts])
+    sentences = tuple(
+        Sentence(name, text, tuple(tokens), offsets=tuple((a + at, b + at) for a, b in words))
+        for tokens, (text, words), (at, _) in zip(trees, texts, document.body or (), strict=True)
+    )
+    return replace(document, sentences=sentences)
+
+
+def is_bracketed(sentence: Sentence) -> bool:
+    return all(OPENS in token.misc for token in sentence.tokens)

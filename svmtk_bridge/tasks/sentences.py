@@ -1,0 +1,158 @@
+"""A class for each text: a sentence, or a row of a table with any number of them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, ClassVar
+
+from svmtk_bridge.corpora.document import Document, Mention, Row, Sentence, Token
+from svmtk_bridge.corpora.formats.ptb import is_bracketed
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.tasks.styles import Style
+from svmtk_bridge.tasks.task import Candidate, Decision, Encoded, Found, Gold, Info, Task
+from svmtk_bridge.tasks.text_features import ngram_features
+from svmtk_bridge.trees import sentence_trees
+
+MAX_TEXT_WORDS = 4000
+_QUOTED_LETTERS = 80
+_NO_AND_YES = {"0": "1", "-1": "1", "0.0": "1.0", "-1.0": "1.0", "false": "true", "no": "yes"}
+
+
+class Sentences(Task):
+    """A sentence is its only candidate. The sentences of a row are joined into one."""
+
+    styles: ClassVar = {
+        "grct": Style("ptk", sentence_trees.grct),
+        "lct": Style("ptk", sentence_trees.lct),
+        "loct": Style("ptk", sentence_trees.loct),
+        "shallow": Style("ptk", sentence_trees.shallow),
+        "given": Style("ptk", sentence_trees.given),
+    }
+    finds = "classes"
+    measure = "accuracy"
+    texts: ClassVar[int] = 1
+    """In a row."""
+
+    def defaults(self) -> dict[str, object]:
+        return {"classes": "types"}
+
+    def arranged(self, documents: Sequence[Document]) -> Sequence[Document]:
+        """A row becomes one sentence, in a document that has the name of its group."""
+        joined = [_joined(d, d.row, self.texts) if d.row and d.row.texts else d for d in documents]
+        runs = (list(run) for _, run in groupby(joined, lambda document: document.name))
+        return [_merged(run) if len(run) > 1 else run[0] for run in runs]
+
+    def negative(self, documents: Sequence[Document]) -> str:
+        """Of two classes such as 0 and 1, or no and yes, the first needs no option."""
+        labels = {sentence.label for each in documents for sentence in each.sentences} - {""}
+        if self.options.negative == "none" and self.options.positive is None:
+            for no in labels:
+                others = {label.casefold().removeprefix("+") for label in labels - {no}}
+                if no.casefold() in _NO_AND_YES and others <= {_NO_AND_YES[no.casefold()]}:
+                    return no
+        return self.options.negative
+
+    def check(self, document: Document) -> None:
+        for sentence in document.sentences:
+            place, size = f"{document.name}, text {sentence.id}", len(sentence.tokens)
+            if size > MAX_TEXT_WORDS:
+                raise InputError(
+                    f"{place}: {size:,} words, and the limit is {MAX_TEXT_WORDS:,}; shorten it"
+                )
+            if is_bracketed(sentence) and self.options.tree != "given":
+                raise InputError(
+                    f"{place}: is a tree without dependencies; use {parameter('tree', 'given')}, "
+                    f"or parse its words with {parameter('parser')}"
+                )
+            if self.options.tree == "given" and not is_bracketed(sentence):
+                raise InputError(
+                    f"{place}: is a parsed text, and {parameter('tree', 'given')} takes bracketed "
+                    f"trees from a table or a ptb file, without a parser"
+                )
+
+    def candidates(self, sentence: Sentence) -> list[Candidate]:
+        return [()]
+
+    def wanted(self) -> str:
+        return "a word"
+
+    def place(self, document: Document, gold: Gold) -> None:
+        for number, sentence in enumerate(document.sentences):
+            label = Mention("", sentence.label, 0, 0)
+            if not sentence.label:
+                gold.unlabelled.add(number)
+            elif not self.unwanted(label, name := self.class_name(label)):
+                gold.classes[number, ()] = name
+
+    def class_name(self, annotation: Any) -> str:
+        return "positive" if self.options.classes == "binary" else super().class_name(annotation)
+
+    def group(self, sentence: Sentence) -> str:
+        return sentence.group
+
+    def hint(self) -> str:
+        return "" if self.options.positive else f"name the classes with {parameter('label')}"
+
+    def encoder(self, sentence: Sentence) -> Callable[[Candidate], Encoded]:
+        whole = self.whole_tree(sentence)
+        features = ngram_features(sentence.tokens, self.options.knowledge)
+        return lambda candidate: Encoded((whole,), (str(self.shape(whole)),), features)
+
+    def info(self, sentence: Sentence, candidate: Candidate) -> Info:
+        return {"text": quoted(sentence.text)}
+
+    def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
+        return []
+
+    def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
+        return (Found(name, (), (sentence.text,), score) for _, name, score in decisions)
+
+    @classmethod
+    def describe(cls, info: Info, class_name: str) -> dict[str, Any]:
+        return {key: info.get(key) for key in ("text", "text1", "text2")} | {"type": class_name}
+
+
+def quoted(text: str) -> str:
+    return text if len(text) <= _QUOTED_LETTERS else f"{text[: _QUOTED_LETTERS - 1]}…"
+
+
+def _joined(document: Document, row: Row, count: int) -> Document:
+    """The sentence has a mention for each of the row's texts."""
+    if len(row.texts) != count:
+        raise InputError(
+            f"{document.name}: this task takes {count} of a row's columns, and "
+            f"{parameter('text')} names {len(row.texts)}; sentences have one, and pairs two"
+        )
+    tokens: list[Token] = []
+    for sentence in document.sentences:
+        shift = len(tokens)
+        tokens += (
+            t if t.head is None else replace(t, head=t.head + shift) for t in sentence.tokens
+        )
+    offsets = tuple(offset for sentence in document.sentences for offset in sentence.offsets)
+    edges = [sum(start < end for start, _ in offsets) for _, end in row.texts[:-1]]
+    parts = enumerate(zip([0, *edges], [*edges, len(tokens)], strict=True), 1)
+    mentions = tuple(Mention(f"text{n}", "text", start, end) for n, (start, end) in parts)
+    text = " ".join(" ".join(document.text[start:end] for start, end in row.texts).split())
+    whole = Sentence(
+        document.name,
+        text,
+        tuple(tokens),
+        mentions,
+        offsets=offsets,
+        label=row.label,
+        group=row.group,
+    )
+    sentences = (whole,) if tokens else ()
+    name = row.group or document.name
+    return replace(document, name=name, sentences=sentences, row=replace(row, texts=()))
+
+
+def _merged(documents: Sequence[Document]) -> Document:
+    return Document(
+        documents[0].name,
+        tuple(sentence for each in documents for sentence in each.sentences),
+        unplaced=tuple(lost for each in documents for lost in each.unplaced),
+        remarks=sum((Counter(each.remarks) for each in documents), Counter()),
+    )

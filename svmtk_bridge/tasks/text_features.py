@@ -1,0 +1,76 @@
+"""Flat features of whole texts: word n-grams, and how alike two texts are."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import log1p, sqrt
+
+from svmtk_bridge.corpora.document import Token
+from svmtk_bridge.tasks.task import Features
+from svmtk_bridge.trees import words
+from svmtk_bridge.trees.knowledge import known
+
+_FUNCTION_WORDS = {"be", "have", "do", "how", "when", "where", "why", "not"}
+
+
+def ngram_features(tokens: Sequence[Token], knowledge: Sequence[str] = ()) -> Features:
+    """Which words, lemmas and pairs of words occur, and the words' finest classes."""
+    forms = [token.form.lower() for token in tokens]
+    names = [
+        *(f"word={form}" for form in forms),
+        *(f"lemma={words.lemma(token)}" for token in tokens),
+        *(f"bigram={a} {b}" for a, b in pairwise(["<s>", *forms, "</s>"])),
+        *(name for key in knowledge for token in tokens for name in known(token, key)[:1]),
+    ]
+    return dict.fromkeys(names, 1.0)
+
+
+def content_lemmas(tokens: Sequence[Token]) -> set[str]:
+    """Those that say what a text is about. Without tags, that is every word with a letter."""
+    kinds = ("noun", "verb", "adj", "adv", "num", "other")
+    own = (t for t in tokens if words.general_pos(t) in kinds and t.upos != "AUX")
+    return {
+        words.lemma(token) for token in own if any(map(str.isalnum, token.form))
+    } - _FUNCTION_WORDS
+
+
+def similarity_features(first: Sequence[Token], second: Sequence[Token]) -> Features:
+    """For several views of the two texts: their cosine, and the share of each that the other has.
+
+    The first text's opening, such as `who` or `how many`, is also paired with the type of each
+    entity that only the second has, which is how an answer fits a question.
+    """
+    features: dict[str, float] = {}
+    for (name, one), (_, other) in zip(_views(first), _views(second), strict=True):
+        if common := (one & other).total():
+            features[f"cosine-of-{name}"] = common / sqrt(one.total() * other.total())
+            features[f"first-covered-by-{name}"] = common / one.total()
+            features[f"second-covered-by-{name}"] = common / other.total()
+    features["log-length-of-first"] = log1p(len(first)) / 4
+    features["log-length-of-second"] = log1p(len(second)) / 4
+    old, lemmas = content_lemmas(first), [words.lemma(token) for token in first]
+    kinds = {words.entity_tag(token) for token in second if words.lemma(token) not in old} - {""}
+    at = next((i for i, token in enumerate(first) if token.xpos.startswith("W")), 0)
+    for opening in (lemmas[at], " ".join(lemmas[at : at + 2])):
+        features |= {f"opening,entity={opening} {kind}": 0.5 for kind in sorted(kinds) or ["none"]}
+    return features
+
+
+def _views(tokens: Sequence[Token]) -> Iterator[tuple[str, Counter[object]]]:
+    own = [token for token in tokens if not words.is_punctuation(token)]
+    lemmas, content = [words.lemma(token) for token in own], content_lemmas(tokens)
+    text = " ".join(token.form.lower() for token in own)
+    yield "lemmas", Counter(lemmas)
+    yield "bigrams", Counter(pairwise(lemmas))
+    yield "trigrams", Counter(zip(lemmas, lemmas[1:], lemmas[2:], strict=False))
+    yield "content-words", Counter(content)
+    yield "stems", Counter({lemma[:5] for lemma in content})
+    yield "letter-trigrams", Counter({text[at : at + 3] for at in range(len(text) - 2)})
+    yield "names", Counter({words.lemma(token) for token in own if words.entity_tag(token)})
+    for kind in ("noun", "verb", "num"):
+        yield (
+            f"{kind}s",
+            Counter(content & {words.lemma(t) for t in own if words.general_pos(t) == kind}),
+        )
+    links = ((words.lemma(t), words.lemma(tokens[t.head])) for t in own if t.head is not None)
+    yield "dependencies", Counter(links)

@@ -1,0 +1,130 @@
+import csv
+import gzip
+import io
+import json
+
+import pytest
+
+from svmtk_bridge import InputError, Recipe, convert, read_corpus
+from svmtk_bridge.corpora import Source
+from svmtk_bridge.corpora.inputs import read_standoffs
+
+ROWS = [['She said "no", twice;\nthen left', "a"], ["Zoë", "b"], ['"Quoted"', "a"]]
+
+
+def rows(tmp_path, format, content, **settings):
+    path = tmp_path / f"t.{format}"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    found = list(read_standoffs(Source(format, [path], parser="any", **settings)))
+    return [[d.text, d.row.label] if d.row else d for d in found]
+
+
+def table(header=("text", "label"), body=ROWS, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, **dialect).writerows([header, *body])
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("format", "content"),
+    [
+        ("csv", table()),
+        ("csv", "\ufeff" + table(quoting=csv.QUOTE_ALL)),
+        ("csv", table(delimiter=";")),
+        ("csv", "sep=|\r\n" + table(delimiter="|")),
+        ("csv", "\n" + table([" Text", "LABEL "], lineterminator="\r") + ",\r\r"),
+        ("csv", table(body=[[*row, "", ""] for row in ROWS])),
+        ("csv", gzip.compress(table().encode())),
+        ("tsv", table(delimiter="\t")),
+        ("tsv", table(["label", "text"], [row[::-1] for row in ROWS], delimiter="\t")),
+        ("jsonl", "".join(json.dumps({"label": c, "text": t}) + "\r\n\n" for t, c in ROWS)),
+    ],
+)
+def test_a_table_as_programs_save_it(tmp_path, format, content):
+    assert rows(tmp_path, format, content) == ROWS
+
+
+def test_excels_unicode_text(tmp_path):
+    assert rows(tmp_path, "tsv", table(delimiter="\t").encode("utf-16"), encoding="utf-16") == ROWS
+
+
+def test_a_stray_quote_in_tsv_swallows_no_row(tmp_path):
+    body = [['"It began', "a"], ["and went on", "b"], ['and ended"', "a"], ['"No," he said', "b"]]
+    content = "text\tlabel\n" + "".join("\t".join(row) + "\n" for row in body)
+    assert rows(tmp_path, "tsv", content) == body
+
+
+def test_json_labels_may_be_numbers_or_truth_values(tmp_path):
+    content = "".join(f'{{"text": "a", "label": {x}}}\n' for x in ("0", "1.0", "false"))
+    assert [label for _, label in rows(tmp_path, "jsonl", content)] == ["0", "1", "false"]
+
+
+@pytest.mark.parametrize(
+    ("format", "content", "message"),
+    [
+        ("csv", "words,label\na,b\n", r"t\.csv:1: found no column called 'text' among 'words'"),
+        ("csv", "text,text\na,b\n", ":1: found 2 columns called 'text'"),
+        ("csv", 'text,label\n"a\nb",x\n ,y\n', ":4: the column 'text' is empty"),
+        ("csv", "text,label\na\n", ":2: the column 'label' is empty"),
+        ("csv", "text,label\nyes, it is,x\n", ":2: the row has 3 cells and the header 2"),
+        ("csv", 'text,label\n"a,x\nb,y\n', ":2: this row's quotes do not pair up"),
+        ("csv", "text,label\n", "found nothing to read"),
+        ("tsv", "text\tlabel\na\tb\tc\n", ":2: the row has 3 cells"),
+        ("jsonl", '{"text": "a", "label": 1}\n{"text": "b"}\n', ":2: found no column called 'l"),
+        ("jsonl", '{"text": "a"}\n{"text": "b", "label": 1}\n', ":2: has a label"),
+        ("jsonl", '{"text": "a", "label": [1, 2]}\n', ':1: expected "label" with a string'),
+        ("jsonl", '[{"text": "a"}]\n', ":1: the line is not one JSON object"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(tmp_path, format, content, message):
+    with pytest.raises(InputError, match=message):
+        rows(tmp_path, format, content)
+
+
+def trees(tmp_path, content, format="ptb", **settings):
+    (path := tmp_path / f"t.{format}").write_text(content)
+    return convert(read_corpus(format, [path], **settings), Recipe(task="sentences", tree="given"))
+
+
+def test_a_skipped_row_counts_as_a_miss(tmp_path):
+    examples = trees(tmp_path, "text,label\n(a b),x\n,y\n(a (b,z\n", "csv", skip_bad=True)
+    assert len(examples) == 1
+    assert [(miss.id, miss.class_name) for miss in examples.notes.misses] == [
+        ("t-2", "y"),
+        ("t-3", "z"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tree", "written"),
+    [
+        ("(S (NP the dog) (VP (VBZ barks)))", "(S (NP (the)(dog))(VP (VBZ (barks))))"),
+        ("( (S\n  (NP (a)(b))\n  c) )", "(S (NP (a)(b))(c))"),
+        ("(S(SYM #)(NN 5%))", "(S (SYM (%23))(NN (5%25)))"),
+    ],
+)
+def test_a_given_tree_keeps_its_shape(tmp_path, tree, written):
+    (example,) = trees(tmp_path, f"x\t{tree}\n")
+    assert (example.trees, example.info["class"]) == ((written,), "x")
+
+
+def test_the_classes_of_trees(tmp_path):
+    (example,) = trees(tmp_path, "(3 (2 It) (4 works))", label="root")
+    assert (example.trees[0], example.info["class"]) == ("(ROOT (X (It))(X (works)))", "3")
+    assert [e.info["class"] for e in trees(tmp_path, "(a b)(c d)", label="file")] == ["t", "t"]
+    assert [e.target for e in trees(tmp_path, "(a b)\n(c d)\n")] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("x (a b)\ny (a (b c)\nx (a b)\n", ":2: the tree that begins here lacks 1"),
+        ("x (a b))\n", r":1: found a \) too many"),
+        ("x (a b)\n(a b)\n", ":2: found no class before this tree"),
+        ("(a b) x\n", ":1: found 'x' outside any tree"),
+        ("x (a ((b c)))\n", ":1: a node has no label"),
+    ],
+)
+def test_a_faulty_tree_is_named_with_its_line(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        trees(tmp_path, content)

@@ -1,0 +1,96 @@
+import subprocess
+
+import numpy as np
+import pytest
+
+from svmtk_bridge import (
+    Explainer,
+    InputError,
+    Recipe,
+    convert,
+    draw,
+    evaluate,
+    read_corpus,
+    train,
+    write_examples,
+)
+from svmtk_bridge.solvers.svmlight.programs import find_program
+from tests.features import named_features
+
+PAIRS = Recipe(task="pairs")
+
+
+@pytest.fixture
+def answers(formats):
+    table, parses = formats / "table/answers.csv", formats / "table/answers.conllu"
+    return read_corpus("csv", [table], parses=[parses], text=["question", "answer"], group="qid")
+
+
+def given(tmp_path, rows, **settings):
+    (path := tmp_path / "t.csv").write_text("g,a,b,label\n" + "\n".join(rows))
+    documents = read_corpus("csv", [path], text=["a", "b"], **settings)
+    return convert(documents, Recipe(task="pairs", tree="given"))
+
+
+def test_shared_content_words_mark_their_tags_and_phrases(answers):
+    question, answer = convert(answers, PAIRS)[2].trees
+    assert question == (
+        "(S (NP (WP (who)))(VP (VBD (build)))(REL-NP (DT (the))(REL-NN (bridge)))(O (. (?))))"
+    )
+    assert answer.count("REL-") == 2 and "(REL-NP (DT (the))(REL-NN (bridge)))" in answer
+
+
+def test_given_trees_are_marked_two_levels_up(tmp_path):
+    (example,) = given(tmp_path, ["1,(S (NP (N Cats)) (V nap)),(S (NP (N cats)) (V eat)),1"])
+    assert example.trees[1] == "(S (REL-NP (REL-N (cats)))(V (eat)))"
+
+
+def test_similarity_features(answers):
+    features = named_features(PAIRS.rules.arranged(answers), PAIRS)[2]
+    # build, bridge against truck, use, bridge
+    assert features["cosine-of-content-words"] == pytest.approx(1 / 6**0.5)
+    assert features["first-covered-by-content-words"] == 0.5
+    assert "cosine-of-verbs" not in features
+
+
+def test_groups_are_documents_with_a_qid_and_rows_keep_their_order(tmp_path):
+    groups = ["7", "q b", "7", "007"]
+    examples = given(
+        tmp_path, [f"{g},(a b),(a c),{n % 2}" for n, g in enumerate(groups)], group="g"
+    )
+    assert [example.info["doc"] for example in examples] == groups
+    qids = [example.qid for example in examples]
+    assert qids[0] == qids[2] == 7 and len(set(qids)) == 3
+    assert given(tmp_path, ["q b,(x y),(x z),1"], group="g")[0].qid == qids[1]
+
+
+def test_answers_are_ranked_drawn_and_explained(answers):
+    examples = convert(answers, PAIRS)
+    model = train(examples[:6], c=10)
+    scores = evaluate(examples[6:], model)
+    assert (scores.map, scores.mrr, model.classes.negative) == (1, 1, "0")
+    text = str(draw(examples[0], examples.notes))
+    assert "[Ana Lind built the bridge in 1990.]" in text and text.count("REL-NP") == 2
+    explanation = Explainer(model, examples.notes).explain(examples[8])
+    assert len(explanation.nodes) == 2
+    assert "cosine-of-lemmas" in [feature.name for feature in explanation.features]
+
+
+def test_the_plugin_learns_a_ranking(answers, tmp_path):
+    write_examples(tmp_path / "a.dat", examples := convert(answers, PAIRS))
+    for program, *arguments in (
+        ("svm_learn", "-z", "p", "-t", "4", "-u", "ptk+linear", "-c", "10", "a.dat", "model"),
+        ("svm_classify", "a.dat", "model", "out"),
+    ):
+        subprocess.run(
+            [find_program(program), *arguments], cwd=tmp_path, check=True, capture_output=True
+        )
+    best = np.loadtxt(tmp_path / "out").reshape(4, 3).argmax(axis=1)
+    assert [examples[3 * group + at].target for group, at in enumerate(best)] == [1] * 4
+
+
+def test_the_number_of_texts_must_fit_the_task(answers, formats):
+    with pytest.raises(InputError, match="takes 1 of a row's columns"):
+        convert(answers, Recipe(task="sentences"))
+    with pytest.raises(InputError, match="is no pair"):
+        convert(read_corpus("conllu", [formats / "table/answers.conllu"]), PAIRS)

@@ -1,0 +1,96 @@
+import pytest
+
+from svmtk_bridge import (
+    Explainer,
+    InputError,
+    Recipe,
+    convert,
+    draw,
+    evaluate,
+    read_corpus,
+    train,
+)
+from tests.features import named_features
+
+DOGS = """\
+# topic = pets
+1\tDogs\tdog\tNOUN\tNNS\t_\t2\tnsubj\t_\t_
+2\tbark\tbark\tVERB\tVBP\t_\t0\troot\t_\t_
+
+"""
+
+
+def treebank(tmp_path, content=DOGS, label="topic"):
+    (path := tmp_path / "a.conllu").write_text(content)
+    return read_corpus("conllu", [path], label=label)
+
+
+@pytest.fixture
+def questions(formats):
+    folder = formats / "table"
+    return read_corpus("csv", [folder / "questions.csv"], parses=[folder / "questions.conllu"])
+
+
+@pytest.mark.parametrize(
+    ("tree", "expected"),
+    [
+        ("grct", "(root (nsubj (NNS (dog::n)))(VBP (bark::v)))"),
+        ("lct", "(bark::v (dog::n (NNS)(nsubj))(VBP)(root))"),
+        ("loct", "(bark::v (dog::n))"),
+        ("shallow", "(S (NP (NNS (dog)))(VP (VBP (bark))))"),
+    ],
+)
+def test_the_trees_of_croce_et_al(tmp_path, tree, expected):
+    (example,) = convert(treebank(tmp_path), Recipe(task="sentences", tree=tree))
+    assert (example.trees, example.info["class"]) == ((expected,), "pets")
+
+
+def test_the_features_are_ngrams(tmp_path):
+    (features,) = named_features(treebank(tmp_path), Recipe(task="sentences"))
+    assert {"word=dogs", "lemma=dog", "bigram=<s> dogs", "bigram=dogs bark"} <= features.keys()
+
+
+def test_a_sentence_without_the_comment_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"a\.conllu:5: .*no comment # topic ="):
+        treebank(tmp_path, DOGS + DOGS.replace("topic", "other"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "targets"),
+    [
+        (["0", "1"], {}, [-1, 1]),
+        (["Yes", "No"], {}, [1, -1]),
+        (["0", "1", "2"], {}, [1, 2, 3]),
+        (["-1", "0", "1"], {}, [1, 2, 3]),
+        (["spam", "ham"], {}, [2, 1]),
+        (["spam", "ham"], {"negative": "ham"}, [1, -1]),
+        (["0", "1"], {"positive": "0"}, [1, -1]),
+    ],
+)
+def test_which_class_is_negative(tmp_path, labels, options, targets):
+    documents = treebank(tmp_path, "".join(DOGS.replace("pets", each) for each in labels))
+    examples = convert(documents, Recipe(task="sentences", **options))
+    assert [example.target for example in examples] == targets
+
+
+def test_a_text_of_several_sentences_is_one_example(questions):
+    examples = convert(questions, Recipe(task="sentences"))
+    assert len(examples) == 18 and len(questions[4].sentences) == 2
+    assert examples[4].trees[0].startswith("(-root- (root ") and "ticket" in examples[4].trees[0]
+    assert "I lost the ticket. Who sells new ones?" in str(draw(examples[4], examples.notes))
+
+
+@pytest.mark.parametrize("tree", ["grct", "lct", "loct", "shallow"])
+def test_a_model_without_a_negative_class_learns_and_explains(questions, tree):
+    examples = convert(questions, Recipe(task="sentences", tree=tree))
+    model = train(examples[::2], c=10)
+    assert model.classes.negative is None and evaluate(examples[1::2], model).accuracy >= 8 / 9
+    explanation = Explainer(model, examples.notes).explain(examples[1])
+    assert "word=who" in [feature.name for feature in explanation.features]
+
+
+def test_trees_and_parses_are_not_mixed_up(formats, questions):
+    with pytest.raises(InputError, match="is a parsed text"):
+        convert(questions, Recipe(task="sentences", tree="given"))
+    with pytest.raises(InputError, match="is a tree without dependencies"):
+        convert(read_corpus("ptb", [formats / "ptb/sample.ptb"]), Recipe(task="sentences"))
