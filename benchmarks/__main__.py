@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import commands, growth, inner_loop, reading, subsequences, threads, values
+from benchmarks import commands, growth, inner_loop, reading, subsequences, threads, tuning, values
 from benchmarks.bench import Bench
 from svmtk_bridge import __version__, native
 from svmtk_bridge.cli.session import session
@@ -22,6 +22,9 @@ _PARTS: dict[str, Callable[[Bench], None]] = {
     "questions": commands.run_questions,
     "timebank": commands.run_timebank,
     "unpruned": commands.run_unpruned,
+    "tuning": tuning.run,
+    "experiment": tuning.run_experiment,
+    "queries": tuning.run_queries,
     "growth": growth.run,
     "reading": reading.run,
 }
@@ -39,11 +42,22 @@ def _processor() -> str:
 @click.option("--data", type=_FOLDER, required=True, help="The folder of the corpora.")
 @click.option("--peer", type=_FOLDER, help="The folder of SVM-light-TK's two programs.")
 @click.option(
+    "--earlier",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The svmtk-bridge command of release 0.1.0, for the part `experiment`.",
+)
+@click.option(
     "--examples",
     type=click.IntRange(min=500),
     help="Train on TimeBank's first N examples.  [default: all, for which the peer needs long]",
 )
-def main(parts: tuple[str, ...], data: Path, peer: Path | None, examples: int | None) -> None:
+def main(
+    parts: tuple[str, ...],
+    data: Path,
+    peer: Path | None,
+    earlier: Path | None,
+    examples: int | None,
+) -> None:
     """Time svmtk-bridge against SVM-light-TK. Without PARTS, all of them run."""
     if peer and not all((peer / name).is_file() for name in ("svm_learn", "svm_classify")):
         raise click.UsageError(f"{peer} must hold SVM-light-TK's svm_learn and svm_classify")
@@ -52,7 +66,7 @@ def main(parts: tuple[str, ...], data: Path, peer: Path | None, examples: int | 
     if not peer:
         click.echo("No --peer: the baseline is our own pair-at-a-time path, not SVM-light-TK.")
     with session(), tempfile.TemporaryDirectory() as work:
-        bench = Bench(data, Path(work), peer, examples)
+        bench = Bench(data, Path(work), peer, examples, earlier and earlier.absolute())
         for name in parts or _PARTS:
             _PARTS[name](bench)
 

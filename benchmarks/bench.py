@@ -22,6 +22,8 @@ class Bench:
     work: Path
     peer: Path | None
     example_limit: int | None
+    earlier: Path | None = None
+    """The `svmtk-bridge` command of an earlier release."""
     conversions: dict[str, Usage] = field(default_factory=dict)
 
     @property

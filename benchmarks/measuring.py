@@ -21,7 +21,7 @@ _LAUNCHER = """
 import os, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print("\\n", time.perf_counter() - began, usage.ru_maxrss)
+print("\\n", time.perf_counter() - began, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(status != 0)
 """
 _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -34,6 +34,7 @@ class Usage:
 
     seconds: float
     peak: int
+    cpu_seconds: float = 0
 
 
 def run_program(
@@ -55,8 +56,8 @@ def run_program(
         if result.returncode:
             words = " ".join(map(str, command))
             raise click.ClickException(f"failed: {words}\n{result.stdout[-1000:]}")
-        seconds, peak = result.stdout.split()[-2:]
-        usages.append(Usage(float(seconds), int(peak) * _PEAK_UNIT))
+        seconds, peak, cpu = result.stdout.split()[-3:]
+        usages.append(Usage(float(seconds), int(peak) * _PEAK_UNIT, float(cpu)))
     return sorted(usages, key=lambda usage: usage.seconds)[repeats // 2]
 
 

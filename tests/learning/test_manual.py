@@ -27,6 +27,10 @@ def test_a_search_over_a_pipeline(printed):
     assert printed("scikit-learn.md", 1) == "resting"
 
 
+def test_an_index_finds_the_nearest_tree(printed):
+    assert printed("scikit-learn.md", 2) == "1"
+
+
 def test_training_saving_and_scoring(formats, printed, tmp_path, monkeypatch):
     shutil.copytree(formats / "model", tmp_path / "formats" / "model")
     monkeypatch.chdir(tmp_path)
