@@ -117,6 +117,32 @@ def test_the_hosts_parameters_are_the_defaults_of_their_keys(tmp_path):
     assert_agrees(tmp_path, model.kernel.spec, model, sentences(20, seed=1))
 
 
+def test_the_hosts_parameters_reach_a_kernel_however_its_position_is_spelt(tmp_path):
+    model = learn(tmp_path, sentences(80), "-d", 2, "-u", "poly@0e1", "-c", 3)
+    assert_optimal("poly:d=2", model, sentences(80), 3)
+    assert_agrees(tmp_path, model.kernel.spec, model, sentences(20, seed=1))
+
+
+def test_a_carriage_return_in_a_tree_is_a_space_for_both(tmp_path):
+    write_examples(tmp_path / "train", sentences(40))
+    (tmp_path / "cr").write_bytes((tmp_path / "train").read_bytes().replace(b"(N ", b"(N\r"))
+    run_host("svm_learn", "-t", 4, "-u", "ptk", "cr", "model", folder=tmp_path)
+    assert b"(N\r" in (tmp_path / "model").read_bytes()
+    assert_agrees(tmp_path, "ptk", read_model(tmp_path / "model"), sentences(20, seed=1))
+
+
+@pytest.mark.parametrize("flags", [[], ["-z", "r"], ["-z", "p"]])
+def test_a_bad_example_is_named_by_its_line(tmp_path, flags):
+    good = [f"{(-1) ** i} qid:1 1:{i} 10:1 # |BT| (S (A a{i})) |ET|\n" for i in (1, 2, 2, 3)]
+    lines = ["# a comment\n", *good, "1 qid:1 1:1 # |BT| (S (A broken) |ET|\n"]
+    (tmp_path / "d.dat").write_text("".join(lines))
+    result = run_program(
+        program("svm_learn"), "-t", 4, "-u", "ptk", *flags, "d.dat", "m", folder=tmp_path
+    )
+    assert result.returncode == 1
+    assert "d.dat:6: the tree that starts '(S (A broken)'" in result.stderr
+
+
 def test_a_long_specification_in_a_file(tmp_path):
     (tmp_path / "spec.txt").write_bytes(f"{LONG_SPEC}\r\n".encode())
     examples = sentences(80)
