@@ -263,4 +263,41 @@ typedef struct {
 bool svmtk_rows(const svmtk_index *index, svmtk_example *const *queries, size_t count,
                 const svmtk_matrix *matrix, int threads, svmtk_error *error);
 
+/* ---- The solver ---- */
+
+/* Rows of floats or doubles, which may lie anywhere. Those of a Gram matrix are count long. */
+typedef struct {
+    void **rows;
+    size_t count;
+    bool is_double;
+} svmtk_row_list;
+
+/* Minimise b'Kb / 2 - target'b + tube * sum |b - knee|, keeping the sum of the coefficients b, and
+ * lower <= b <= upper. Each array has a value for each row of K, and knees lie within the bounds.
+ *
+ * Regression has the knees at 0. Classification has the targets 0 and the tube 1, and each knee at
+ * the sum of its bounds, which are the costs of the example as a negative and as a positive. */
+typedef struct {
+    const double *lower, *knee, *upper, *target;
+    double *coefficients; /* any feasible ones to start from */
+    double *sums;         /* Kb, plus any fixed part; kept true where lower < upper */
+    double tube;
+    double tolerance; /* on the optimality conditions */
+    size_t steps;     /* these three start as 0 */
+    size_t newton_work;
+    bool is_solved;
+} svmtk_dual;
+
+/* Takes at most so many more steps of SMO on each problem. Call it again until all are solved. */
+bool svmtk_smo(const svmtk_row_list *gram, svmtk_dual *duals, size_t count, size_t steps,
+               int threads, svmtk_error *error);
+
+/* sums += weights * rows. Both have sum_count rows, and those of sums are width long. */
+bool svmtk_add_rows(const svmtk_row_list *list, const double *weights, size_t sum_count,
+                    double *sums, size_t width, int threads, svmtk_error *error);
+
+/* Sets row and column places[i] of gram to list's row i, whose value for place k is columns[k]. */
+bool svmtk_place_rows(const svmtk_row_list *gram, const svmtk_row_list *list, const size_t *places,
+                      const size_t *columns, int threads, svmtk_error *error);
+
 #endif

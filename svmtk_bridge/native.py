@@ -299,3 +299,53 @@ def fill_rows(
     matrix = ffi.new("svmtk_matrix *", {"singles" if is_single else "doubles": values})
     matrix.first_column = first_column
     _call(lib.svmtk_rows, index, _pointers(queries), len(queries), matrix, threads)
+
+
+def row_addresses(matrix: NDArray[Any]) -> Addresses:
+    offsets = np.arange(len(matrix), dtype=np.uintp) * np.uintp(matrix.strides[0])
+    return offsets + np.uintp(matrix.ctypes.data)
+
+
+def _row_list(rows: Addresses, is_double: bool) -> Handle:
+    """The caller keeps `rows`, and what they point to."""
+    return ffi.new("svmtk_row_list *", [ffi.from_buffer("void *[]", rows), len(rows), is_double])
+
+
+def add_rows(
+    rows: Addresses, is_double: bool, weights: NDArray[Any], sums: NDArray[Any], threads: int
+) -> None:
+    """sums += weights @ rows."""
+    left, out = (ffi.from_buffer("double[]", a) for a in (np.ascontiguousarray(weights), sums))
+    count, width = sums.shape
+    _call(lib.svmtk_add_rows, _row_list(rows, is_double), left, count, out, width, threads)
+
+
+def place_rows(
+    gram: NDArray[Any], rows: Addresses, places: NDArray[Any], columns: NDArray[Any], threads: int
+) -> None:
+    """gram[places] = rows[:, columns], and the same transposed."""
+    own = row_addresses(gram)
+    lists = [_row_list(each, gram.dtype == np.float64) for each in (own, rows)]
+    indices = [ffi.from_buffer("size_t[]", each) for each in (places, columns)]
+    _call(lib.svmtk_place_rows, *lists, *indices, threads)
+
+
+def smo(
+    gram: NDArray[Any],
+    problems: Sequence[tuple[NDArray[np.float64], float, float]],
+    most_steps: int,
+    threads: int,
+) -> list[int]:
+    """Solve in place, and count the steps. A problem is a dual's arrays, tube and tolerance."""
+    rows = row_addresses(gram)
+    matrix = _row_list(rows, gram.dtype == np.float64)
+    fields = [
+        [*(ffi.from_buffer("double[]", a) for a in table), *rest] for table, *rest in problems
+    ]
+    duals = ffi.new("svmtk_dual[]", fields)
+    steps = min(most_steps, 10**8 // len(gram) // len(duals) + 100)  # Then Ctrl-C is answered.
+    for _ in range(most_steps // steps):
+        _call(lib.svmtk_smo, matrix, duals, len(duals), steps, threads)
+        if all(dual.is_solved for dual in duals):
+            break
+    return [dual.steps for dual in duals]

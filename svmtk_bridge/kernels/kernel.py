@@ -90,24 +90,37 @@ class Kernel:
         return rows.columns().square() if Y is None else self.prepare(Y).columns().rows(rows)
 
     def prepare(self, items: Iterable[Item]) -> Prepared:
-        """Parse and normalise examples once, for any number of rows."""
+        """Parse and normalise examples once, for any number of rows. Equal ones share memory."""
         if isinstance(items, Item):
             raise TypeError("expected a list of trees or examples, but found a single one")
         threads = min(self.threads or usable_cores(), 1024)
+        first_of: dict[object, int] = {}
+        positions: list[int] = []
+        numbers: list[int] = []
+
+        def distinct() -> Iterator[Example]:
+            for number, example in enumerate(map(as_example, items)):
+                key = tuple(example.trees), tuple(example.vectors), id(_table_of(example))
+                positions.append(first_of.setdefault(key, len(numbers)))
+                if positions[-1] == len(numbers):
+                    numbers.append(number)
+                    yield example
+
         addresses = [np.empty(0, np.uintp)]
         owners = []
-        for batch in _batches(map(as_example, items)):
+        for batch in _batches(distinct()):
             first = sum(map(len, addresses))
 
             def place(i: int, batch: list[Any] = batch, first: int = first) -> str:
-                return batch[i].place or f"example {first + i} (counted from 0)"
+                return batch[i].place or f"example {numbers[first + i]} (counted from 0)"
 
             parts = [(example.trees, example.vectors) for example in batch]
             tables = [_table_of(example) for example in batch]
             created, owner = native.create_examples(self._handle, parts, threads, place, tables)
             addresses.append(created)
             owners.append(owner)
-        return Prepared(self.spec, threads, self._handle, np.concatenate(addresses), tuple(owners))
+        shared = np.concatenate(addresses)[positions]
+        return Prepared(self.spec, threads, self._handle, shared, tuple(owners))
 
     def shares(self, item: Item, support: Prepared, weights: ArrayLike) -> Shares:
         """Split the sum of `weights[i] * K(item, support[i])` so that the parts add up.

@@ -28,7 +28,7 @@ class Prepared:
 
     @property
     def nbytes(self) -> int:
-        return native.examples_bytes(self.addresses)
+        return native.examples_bytes(np.unique(self.addresses))
 
     def take(self, indices: ArrayLike) -> "Prepared":
         """Some of the examples, without copying them."""

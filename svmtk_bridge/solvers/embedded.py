@@ -1,53 +1,57 @@
-"""The embedded solver: LIBSVM on working sets, over one store of kernel rows.
+"""The embedded solver: SMO on working sets, over one store of kernel rows.
 
-Problems that share a store advance in step, so that a row is computed once for all of them even
-when it cannot be kept. No choice depends on timing or on the number of threads, not even which
-rows are kept, so neither changes a result.
+Problems that share a store advance in step on one working set, so that a kernel value is computed
+once for all of them. No choice depends on timing or on the number of threads.
 """
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from math import ceil
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svmtk_bridge import progress
-from svmtk_bridge.errors import InputError
-from svmtk_bridge.kernels import Prepared
-from svmtk_bridge.kernels.kernel import usable_cores
-from svmtk_bridge.solvers import libsvm
-from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, GIGABYTE
-from svmtk_bridge.solvers.problem import Floats, Indices, Problem, Solution
+from svmtk_bridge import native, progress
+from svmtk_bridge.arrays import Floats
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.kernels.sums import rounding_error
+from svmtk_bridge.solvers.dual import Dual, Mask, Part, spread
+from svmtk_bridge.solvers.memory import GIGABYTE
+from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.rows import RowStore
-from svmtk_bridge.solvers.working_set import TooManySupportVectorsError, WorkingSet
+from svmtk_bridge.solvers.working_set import choose, worst
 
-__all__ = ["DEFAULT_MEMORY_GB", "Problem", "RowStore", "Solution", "solve", "solve_all"]
-
-_BYTES_PER_PROBLEM_AND_EXAMPLE = 64
-_SMALLEST_WORKING_SET = 16
-_TYPICAL_SUPPORT = 5000
-_SHORT_ROW = 4000
-_FEWEST_ROWS_AHEAD = 600
+MOST_STEPS = 10_000_000  # As in LIBSVM, and more for a large problem.
+_STEPS_PER_ROUND = 200  # For each member. Then it is checked whether single precision will do.
+_ADVICE = "lower C, or scale the features and normalise the kernel"
 
 
-def solve(
-    prepared: Prepared,
-    targets: Floats,
-    *,
-    upper_bounds: Floats,
-    epsilon: float | None = None,
-    tolerance: float = 1e-3,
-    memory_gb: float = DEFAULT_MEMORY_GB,
-    threads: int | None = None,
-) -> Solution:
-    """Solve one problem: classification of +1 and -1, or regression if `epsilon` is given.
+@dataclass(frozen=True)
+class Inner:
+    """What solves the problems on the working set, each to its tolerance."""
 
-    Where all targets are equal, the solution is that constant, without support vectors.
-    """
-    problem = Problem(targets, upper_bounds, epsilon=epsilon)
-    store = RowStore(prepared, memory_gb)
-    return solve_all(store, [problem], tolerance=tolerance, threads=threads)[0]
+    solve: Callable[[NDArray[Any], Sequence[Part], int], None]
+    growth: float
+    needs: tuple[int, int] = (0, 0)
+    """Its own bytes, and those for each value of the matrix."""
+    starts_anew: bool = False
+    """Whether it needs every support vector in the working set."""
+
+
+def _smo(gram: NDArray[Any], parts: Sequence[Part], threads: int) -> None:
+    problems = [(part.table, part.tube, part.tolerance) for part in parts]
+    most = MOST_STEPS // 10 if gram.dtype == np.float64 else _STEPS_PER_ROUND * len(gram)
+    steps = native.smo(gram, problems, most, threads)
+    for part, taken in zip(parts, steps, strict=True):
+        part.steps = taken
+
+
+SMO = Inner(_smo, growth=0.15)
+
+
+class _SinglePrecisionError(Exception):
+    """The coefficients have grown past what single precision carries."""
 
 
 def solve_all(
@@ -56,86 +60,125 @@ def solve_all(
     *,
     tolerance: float = 1e-3,
     threads: int | None = None,
+    inner: Inner = SMO,
 ) -> list[Solution]:
-    """Solve problems to within `tolerance` of the optimality conditions, on all their examples."""
+    """Solve problems to within `tolerance` of the optimality conditions, on all their examples.
+
+    Where all targets are equal, the solution is that constant, without support vectors.
+    """
     if not 0 < tolerance < np.inf:
         raise InputError(f"the tolerance is {tolerance}; give a positive number")
-    bookkeeping = _BYTES_PER_PROBLEM_AND_EXAMPLE * len(problems) * len(store)
-    room = store.budget - store.overhead - bookkeeping
-    limit = bisect_right(range(1, len(store) + 1), room, key=libsvm.bytes_needed)
-    try:
-        if limit < min(_SMALLEST_WORKING_SET, len(store)):
-            raise TooManySupportVectorsError
-        sets = [WorkingSet(problem, len(store), tolerance, limit) for problem in problems]
-        matrix = libsvm.ReusedMatrix(limit)
-        number = 0
-        while unsolved := [each for each in sets if not each.optimal]:
-            number += 1
-            largest = max(len(each.members) for each in unsolved)
-            stage = f"Training, round {number}, on {largest:,} of {len(store):,} examples"
-            progress.report(stage, len(sets) - len(unsolved), len(sets) if len(sets) > 1 else None)
-            _run_round(store, unsolved, matrix, bookkeeping, threads or usable_cores())
-    except TooManySupportVectorsError:
-        more = min(len(store), max(2 * limit, _TYPICAL_SUPPORT))
-        needed = store.overhead + bookkeeping + libsvm.bytes_needed(more)
-        raise InputError(
-            f"a memory budget of {store.budget / GIGABYTE:g} GB is too small: it leaves the "
-            f"embedded solver room for {limit:,} support vectors, and this problem needs more; "
-            f"raise --memory ({ceil(100 * needed / GIGABYTE) / 100:g} GB holds {more:,}), or use "
-            f"--solver svmlight"
-        ) from None
-    return [each.solution() for each in sets]
+    store.require(inner.needs)
+    for problem in problems:
+        if problem.epsilon is not None:
+            targets, bounds = spread(problem, len(store))
+            store.keep_apart(np.where(bounds > 0, targets, np.nan))
+    solutions = []
+    for first in range(0, len(problems), store.problems_at_once):
+        duals = [Dual(p, store.groups) for p in problems[first : first + store.problems_at_once]]
+        descent = _Descent(store, inner, tolerance, threads or store.prepared.threads)
+        try:
+            descent.solve(duals)
+        except _SinglePrecisionError:
+            store.require(inner.needs, is_double=True)
+            descent.solve(duals)
+        for dual in duals:
+            solutions.append(dual.solution())
+            descent.check_precision(solutions[-1].coefficients, store.norms[store.groups], "d")
+    return solutions
 
 
-def _run_round(
-    store: RowStore,
-    sets: list[WorkingSet],
-    matrix: libsvm.ReusedMatrix,
-    bookkeeping: int,
-    threads: int,
-) -> None:
-    """`matrix` serves once a single problem is left. Several are solved side by side."""
-    needs = [libsvm.bytes_needed(max(len(each.members), matrix.largest)) for each in sets]
-    free = store.leave_free(bookkeeping + sum(sorted(needs)[-2:])) - bookkeeping
-    # A whole row is wasted on an example that becomes no support vector. So it is computed ahead
-    # only if it is short or mostly needed anyway, or on a core that LIBSVM leaves idle.
-    if len(sets) > 1 or len(store) < _SHORT_ROW + 3 * len(sets[0].members):
-        store.hold(np.unique(np.concatenate([each.likely_support for each in sets])))
-    running: dict[Future[libsvm.Fit], int] = {}
-    fits = []
-    for each, need in zip(sets, needs, strict=True):
-        while running and (len(running) >= threads or sum(running.values()) + need > free):
-            for done in wait(running, return_when=FIRST_COMPLETED).done:
-                del running[done]
-        out = matrix.of_size(len(each.members)) if len(sets) == 1 else None
-        fits.append(_start(store, each, out))
-        running[fits[-1]] = need
-    if len(sets) == 1:
-        wait(fits if threads == 1 else ())
-        store.hold(_rows_ahead(sets[0], len(store)))
-    changes = [each.accept(*fit.result()) for each, fit in zip(sets, fits, strict=True)]
-    store.hold(np.flatnonzero(np.any(changes, axis=0)))
-    store.add_rows(changes, [each.sums for each in sets])
-    for each in sets:
-        each.advance()
+@dataclass
+class _Descent:
+    store: RowStore
+    inner: Inner
+    tolerance: float
+    threads: int
+    rounds: int = 0
+    promised: dict[Dual, float] = field(default_factory=dict)
+    """The gaps to which the last round solved on its working set."""
 
+    def solve(self, duals: Sequence[Dual]) -> None:
+        store, everything = self.store, np.ones(len(self.store.slots), dtype=bool)
+        self.promised = {}
+        starts = np.array([dual.coefficients for dual in duals])
+        self.check_precision(starts, store.norms, store.matrix.dtype.char)
+        if len(wanted := np.union1d(store.members, starts.nonzero()[1])) <= store.limit:
+            store.admit(wanted)
+        for dual, sums in zip(duals, store.sums(starts, everything), strict=True):
+            dual.sums[:] = sums
+        self._descend(duals, everything, self.tolerance)
 
-def _rows_ahead(working_set: WorkingSet, width: int) -> Indices:
-    """The likeliest support vectors, with as many new rows as take about as long as LIBSVM.
+    def _descend(self, duals: Sequence[Dual], active: Mask, goal: float) -> None:
+        """Only the active variables move, and only their sums follow."""
+        store = self.store
+        while gaps := {dual: gap for dual in duals if (gap := dual.gap(active)) > goal}:
+            duals = list(gaps)
+            is_crowded = len(store.members) == store.limit < len(active)
+            moving = duals[:1] if is_crowded else duals
+            before = np.array([dual.coefficients for dual in moving])
+            stale = active
+            if is_crowded and not self.inner.starts_anew and active.sum() > 6 * store.limit:
+                # Shrinking: the examples far from the margin are scored once for many rounds.
+                near = np.zeros_like(active)
+                violations = moving[0].violations(active)
+                near[worst(np.flatnonzero(active), violations, 3 * store.limit)] = True
+                self._descend(moving, near, max(goal, gaps[moving[0]] / 30))
+                stale = active & ~near
+            else:
+                self._run_round(moving, [gaps[dual] for dual in moving], active)
+            after = np.array([dual.coefficients for dual in moving])
+            self.check_precision(after, store.norms, store.matrix.dtype.char)
+            for dual, change in zip(moving, store.sums(after - before, stale), strict=True):
+                dual.sums += change
 
-    It spends about the time of one kernel value on each entry of its matrix.
-    """
-    new = max(_FEWEST_ROWS_AHEAD, len(working_set.members) ** 2 // width)
-    return working_set.likely_support[: np.count_nonzero(working_set.coefficients) + new]
+    def _run_round(self, duals: Sequence[Dual], gaps: Sequence[float], active: Mask) -> None:
+        store, size = self.store, len(active)
+        self.rounds += 1
+        steps = max(dual.steps for dual in duals)
+        if steps > max(MOST_STEPS, 1000 * size) or self.rounds > 2000 * size / store.limit:
+            raise InputError(
+                f"training does not converge: after {steps:,} steps the optimality conditions are "
+                f"violated by {max(gaps):.2g}, and the tolerance is {self.tolerance:g}; {_ADVICE}"
+            )
+        if self.inner.starts_anew:
+            self._check_restarts(duals)
+        wanted = choose(
+            store, duals, active, self.inner.growth, with_support=self.inner.starts_anew
+        )
+        progress.report(f"Training, round {self.rounds}, on {len(wanted):,} of {size:,} examples")
+        store.admit(wanted)
+        # Loose while the set still grows, since its solution then only ranks the examples.
+        share = 0 if len(wanted) == size else 0.1 if store.holds_rows else 0.01
+        self.promised = {
+            dual: max(self.tolerance, share * gap) for dual, gap in zip(duals, gaps, strict=True)
+        }
+        parts = [dual.part(store.members, active, 0.9 * self.promised[dual]) for dual in duals]
+        self.inner.solve(store.gram, parts, self.threads)
+        for dual, part in zip(duals, parts, strict=True):
+            dual.coefficients[store.members] = part.table[4]
+            dual.steps += part.steps
 
+    def _check_restarts(self, duals: Sequence[Dual]) -> None:
+        store = self.store
+        if any(dual.gap(store.slots >= 0) > self.promised.get(dual, np.inf) for dual in duals):
+            message = "LIBSVM stopped short of the optimum, so the embedded solver took over"
+            warnings.warn(message, stacklevel=2)
+            self.inner = SMO
+        elif store.limit < len(store.slots) and any(
+            np.count_nonzero(dual.coefficients) > 0.9 * store.limit for dual in duals
+        ):
+            raise InputError(
+                f"a memory budget of {store.budget / GIGABYTE:g} GB is too small: it leaves LIBSVM "
+                f"room for {store.limit:,} support vectors, and this problem needs more; raise "
+                f"{parameter('memory')}, or use {parameter('solver', 'embedded')}"
+            )
 
-def _start(store: RowStore, working_set: WorkingSet, out: Floats | None) -> Future[libsvm.Fit]:
-    members = working_set.members
-    bounds = working_set.upper_bounds[members]
-    problem = Problem(working_set.targets[members], bounds, epsilon=working_set.epsilon)
-    # LIBSVM's shrinking sets aside variables at their bounds. Where a third were between them in
-    # the last round, as is usual with tree kernels, it costs more than it saves.
-    alphas = np.abs(working_set.coefficients[members])
-    shrinking = 3 * np.count_nonzero((alphas > 0) & (alphas < bounds)) < len(members)
-    gram = store.gram(members, out)
-    return libsvm.start(gram, problem, working_set.tolerance, shrinking=bool(shrinking))
+    def check_precision(self, coefficients: Floats, norms: Floats, dtype: str) -> None:
+        if not rounding_error(coefficients, norms, dtype) * norms.max() <= self.tolerance:
+            if dtype == "f":
+                raise _SinglePrecisionError
+            raise InputError(
+                f"training cannot converge: with coefficients of {np.abs(coefficients).max():.2g}, "
+                f"rounding errors exceed the tolerance of {self.tolerance:g}; {_ADVICE}"
+            )

@@ -1,74 +1,65 @@
-"""One call of LIBSVM, through scikit-learn, on a thread of its own.
+"""LIBSVM, through scikit-learn, as the inner solver of the embedded solver's rounds.
 
-LIBSVM releases the interpreter's lock and cannot be interrupted. On its own thread it leaves the
-caller free to compute kernel rows, and to answer Ctrl-C.
+It cannot hold coefficients fixed, so its working set must have room for all support vectors.
 """
 
+import warnings
+from collections.abc import Sequence
 from concurrent.futures import Future
+from functools import partial
 from threading import Thread
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svmtk_bridge.solvers.problem import Floats, Problem
+from svmtk_bridge.arrays import Floats
+from svmtk_bridge.solvers import embedded
+from svmtk_bridge.solvers.dual import Part
 
-# The matrix is given, so LIBSVM's cache saves little, and shrinking has to reorder all of it.
-CACHE_BYTES = 2 * 2**20
-_BYTES_PER_EXAMPLE = 400
-
-Fit = tuple[Floats, float]
-"""The coefficients and the bias."""
+_IMPORT_BYTES = 140 * 10**6
 
 
-def bytes_needed(size: int) -> int:
-    """The memory of a call on `size` examples, with its kernel matrix in double precision."""
-    return 8 * size**2 + _BYTES_PER_EXAMPLE * size + min(CACHE_BYTES, 8 * size**2)
+def _solve(gram: NDArray[Any], parts: Sequence[Part], _threads: int) -> None:
+    """LIBSVM cannot be interrupted, so it runs on a daemon thread while this one awaits Ctrl-C."""
 
-
-class ReusedMatrix:
-    """One place for a problem's matrices in turn, since fresh pages cost as much as filling them.
-
-    Address space is taken well ahead, for at most `limit` examples. Only its used part is memory.
-    """
-
-    def __init__(self, limit: int) -> None:
-        self.largest = 0
-        """The most examples that it has served, for which it still holds the memory."""
-        self._limit = limit
-        self._values = np.empty(0)
-
-    def of_size(self, size: int) -> Floats:
-        """A square matrix, which overwrites the previous one."""
-        if len(self._values) < size**2:
-            self._values = np.empty(min(4 * size, self._limit) ** 2)
-        self.largest = max(self.largest, size)
-        return self._values[: size**2].reshape(size, size)
-
-
-def start(gram: Floats, problem: Problem, tolerance: float, *, shrinking: bool) -> Future[Fit]:
-    """Begin to solve. The thread is a daemon, so that an interrupted program can end."""
-    future: Future[Fit] = Future()
-    matrices = [gram]  # Popped for the call, so that the matrix is freed before the answer is out.
-
-    def work() -> None:
+    def work(done: Future[None]) -> None:
         try:
-            future.set_result(_fit(matrices.pop(), problem, tolerance, shrinking))
+            for part in parts:
+                part.table[4] = _fit(gram, part)
+            done.set_result(None)
         except BaseException as error:
-            future.set_exception(error)
+            done.set_exception(error)
 
-    Thread(target=work, name="libsvm", daemon=True).start()
-    return future
+    future: Future[None] = Future()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Solver terminated early")  # The next round sees it.
+        Thread(target=work, args=[future], name="libsvm", daemon=True).start()
+        future.result()
 
 
-def _fit(gram: Floats, problem: Problem, tolerance: float, shrinking: bool) -> Fit:
+def _fit(gram: NDArray[Any], part: Part) -> Floats:
     from sklearn import config_context
     from sklearn.svm import SVC, SVR
 
-    machine = SVC(random_state=0) if problem.epsilon is None else SVR(epsilon=problem.epsilon)
-    machine.set_params(
-        kernel="precomputed", tol=tolerance, cache_size=CACHE_BYTES / 2**20, shrinking=shrinking
-    )
+    lower, _, upper, target, *_ = part.table
+    rows, costs = np.flatnonzero(upper), upper[upper > 0]
+    if part.is_regression:
+        machine, targets = SVR(epsilon=part.tube), target[rows]
+    else:  # Negatives first, as LIBSVM orders them. Equal examples may be in both classes.
+        machine = SVC(random_state=0)
+        targets = np.sign(np.r_[lower[lower < 0], costs])
+        rows, costs = np.r_[np.flatnonzero(lower), rows], np.r_[-lower[lower < 0], costs]
+    matrix = np.empty((len(rows), len(rows)))
+    for out, row in zip(matrix, rows, strict=True):
+        out[:] = gram[row].take(rows)
+    # The matrix is given, so a cache saves little, and shrinking would have to reorder all of it.
+    machine.set_params(kernel="precomputed", tol=part.tolerance, cache_size=2, shrinking=False)
+    machine.set_params(max_iter=embedded.MOST_STEPS)
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        machine.fit(gram, problem.targets, sample_weight=problem.upper_bounds)
-    coefficients = np.zeros(len(gram))
-    coefficients[machine.support_] = machine.dual_coef_[0]
-    return coefficients, -float(machine.intercept_[0])
+        machine.fit(matrix, targets, sample_weight=costs)
+    return np.bincount(rows[machine.support_], machine.dual_coef_[0], len(gram)).astype(float)
+
+
+LIBSVM = embedded.Inner(_solve, growth=0.6, needs=(_IMPORT_BYTES, 8), starts_anew=True)
+solve_all = partial(embedded.solve_all, inner=LIBSVM)

@@ -1,22 +1,99 @@
 """What counts against a memory budget before a solver gets any of it."""
 
-from collections.abc import Sequence
+import mmap
+import os
+import resource
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import ceil
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
-from svmtk_bridge.kernels import Prepared
+from svmtk_bridge.kernels import Kernel, Prepared
 
 GIGABYTE = 10**9
 DEFAULT_MEMORY_GB = 4.0
+PAGE_BYTES = mmap.PAGESIZE
 
-INTERPRETER_BYTES = 200 * 10**6  # Python with NumPy, SciPy and scikit-learn.
-_BYTES_PER_EXAMPLE = 700  # The Python objects, without their text.
+INTERPRETER_BYTES = 90 * 10**6  # Python with NumPy, and scratch arrays.
+_BYTES_PER_EXAMPLE = 450  # The Python objects, without their text.
+_ADDRESS_BYTES = 300 * 10**6  # What libraries and threads map without using it.
+_SAMPLE = 1000
+
+
+def budget_bytes(memory_gb: float) -> int:
+    if not 0 < memory_gb < np.inf:
+        raise InputError(f"the memory budget is {memory_gb}; give a positive number of GB")
+    return int(min(memory_gb * GIGABYTE, os.sysconf("SC_PHYS_PAGES") * PAGE_BYTES))
+
+
+def room_beside(needed: int, budget: int, what: str = "the examples") -> int:
+    """What the budget leaves. Under a limit on addresses, the solver maps twice what it uses."""
+    if needed > budget:
+        raise InputError(
+            f"a memory budget of {budget / GIGABYTE:g} GB is too small: {what} alone take "
+            f"{ceil(100 * needed / GIGABYTE) / 100:g} GB; raise {parameter('memory')}"
+        )
+    addresses, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if addresses == resource.RLIM_INFINITY:
+        return budget - needed
+    return min(budget - needed, max(addresses // 20, (addresses - needed - _ADDRESS_BYTES) // 2))
+
+
+def collect(examples: Iterable[Example], memory_gb: float) -> list[Example]:
+    """The examples, equal ones sharing their text. Stops as soon as they exceed the budget."""
+    budget, needed = budget_bytes(memory_gb), INTERPRETER_BYTES
+    known: dict[object, Example] = {}
+    kept = []
+    for example in examples:
+        first = known.setdefault((example.trees, example.vectors), example)
+        needed += _BYTES_PER_EXAMPLE + len(example.comment)
+        if first is example:
+            needed += sum(map(len, example.trees + example.vectors))
+            kept.append(example)
+        else:
+            kept.append(replace(example, trees=first.trees, vectors=first.vectors))
+        if needed > budget:
+            room_beside(2 * needed, budget, f"the first {len(kept):,} examples, once prepared,")
+    return kept
+
+
+def prepare(kernel: Kernel, examples: Sequence[Example], memory_gb: float) -> Prepared:
+    """Refuses beforehand what, to judge by the first examples, would exceed the budget."""
+    if len(examples) > 20 * _SAMPLE:
+        sample = [examples[i] for i in range(_SAMPLE)]
+        ratio = kernel.prepare(sample).nbytes / (_text_bytes(sample) + 1)
+        distinct = {(example.trees, example.vectors): example for example in examples}
+        needed = bytes_of(examples) + int(ratio * _text_bytes(distinct.values()))
+        room_beside(INTERPRETER_BYTES + needed, budget_bytes(memory_gb))
+    return kernel.prepare(examples)
+
+
+def _text_bytes(examples: Iterable[Example]) -> int:
+    parts = {id(part): part for each in examples for part in (each.trees, each.vectors)}
+    return sum(len(text) for part in parts.values() for text in part)
 
 
 def bytes_of(examples: Sequence[Example]) -> int:
-    texts = (text for each in examples for text in (*each.trees, *each.vectors, each.comment))
-    return _BYTES_PER_EXAMPLE * len(examples) + sum(map(str.__sizeof__, texts))
+    return _text_bytes(examples) + sum(_BYTES_PER_EXAMPLE + len(e.comment) for e in examples)
 
 
 def left_for_host(memory_gb: float, examples: Sequence[Example], prepared: Prepared) -> float:
     """The budget of `svm_learn`, beside which this process waits with its own copies."""
     return memory_gb - (INTERPRETER_BYTES + bytes_of(examples) + 2 * prepared.nbytes) / GIGABYTE
+
+
+def reserve(rows: int, columns: int, dtype: np.dtype[Any], *, is_dense: bool) -> NDArray[Any]:
+    """A matrix that takes memory only where it is written, and gives it all back when dropped."""
+    try:
+        pages = mmap.mmap(-1, rows * columns * dtype.itemsize, mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError from error
+    with suppress(AttributeError, OSError):  # Only Linux has huge pages, which fill faster.
+        pages.madvise(mmap.MADV_HUGEPAGE if is_dense else mmap.MADV_NOHUGEPAGE)
+    return np.frombuffer(pages, dtype).reshape(rows, columns)

@@ -21,8 +21,6 @@ class Problem:
     """The training examples' distinct positions in the store. None means all, in order."""
     epsilon: float | None = None
     """The half-width of the regression tube. None means classification."""
-    seed: Indices | None = None
-    """Positions in the store to start from, such as a similar problem's support."""
     start: "Solution | None" = None
     """Any earlier solution on the same store. It shortens the way, and need not be feasible."""
 

@@ -1,184 +1,191 @@
-"""Kernel rows in single precision, kept within a memory budget and shared between problems."""
+"""Kernel values, kept within a memory budget and shared between problems.
 
-import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+The working set's matrix has first call on the budget, and the members' whole rows take the rest.
+"""
+
+from math import isqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from svmtk_bridge import native
+from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.kernels import Prepared
-from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, GIGABYTE, INTERPRETER_BYTES
-from svmtk_bridge.solvers.problem import Floats, Indices
+from svmtk_bridge.kernels import Columns, Prepared
+from svmtk_bridge.kernels.sums import Sums, norms_of
+from svmtk_bridge.solvers import memory
+from svmtk_bridge.solvers.dual import Mask
 
-__all__ = ["DEFAULT_MEMORY_GB", "GIGABYTE", "RowStore", "fits_single_precision"]
+SMALL = 1000
+"""So few examples are solved all at once, and in double precision."""
 
-_SLAB_BYTES = 40 * 2**20  # Large enough that the allocator gives a freed slab back to the system.
-_SCRATCH_BYTES = 16 * 2**20
 _LARGEST_VALUE = 1e30
-# NumPy calls on fewer values, or on more threads, mostly wait for the interpreter's lock.
-_SHORTEST_CALL = 4000
-_MOST_NUMPY_THREADS = 4
-
-Rows = NDArray[np.float32]
+_BLOCK_BYTES = 64 * 2**20
+_SCRATCH_BYTES = 8 * 2**20
+_BYTES_PER_PROBLEM_AND_EXAMPLE = 120
+_FEWEST_MEMBERS = 32
+_FEWEST_ROWS = 2000  # Fewer do not pay for the index over all examples.
 
 
 class RowStore:
-    """The rows K(x_i, all examples). One that does not fit is computed again when it is needed.
+    """The kernel matrix of the distinct examples. What does not fit is computed again when needed.
 
     A store serves one caller at a time. `other_bytes` is what the caller holds besides, and counts
     against the budget.
     """
 
     def __init__(
-        self, prepared: Prepared, memory_gb: float = DEFAULT_MEMORY_GB, *, other_bytes: int = 0
+        self,
+        prepared: Prepared,
+        memory_gb: float = memory.DEFAULT_MEMORY_GB,
+        *,
+        other_bytes: int = 0,
     ) -> None:
-        if not 0 < memory_gb < np.inf:
-            raise InputError(f"the memory budget is {memory_gb}; give a positive number of GB")
-        if not fits_single_precision(prepared):
+        if not np.abs(prepared.diagonal()).max() < _LARGEST_VALUE:
             raise InputError(
                 f"kernel values exceed {_LARGEST_VALUE:g}, which is too large for an SVM solver; "
                 f"normalise the kernel (leave out n=0) or lower its decay factors"
             )
-        self._prepared = prepared
-        self._columns = prepared.columns()
-        self.budget = int(min(memory_gb * GIGABYTE, sys.maxsize))
-        self.overhead = (
-            INTERPRETER_BYTES
-            + other_bytes
-            + prepared.nbytes
-            + 2 * self._columns.nbytes
-            + 2 * _SCRATCH_BYTES
-        )
-        """The bytes that are left neither to rows nor to the solver."""
+        self.prepared = prepared
         self.values_computed = 0
-        self._slab_rows = _rows_in(_SLAB_BYTES, len(self))
-        self._slabs: list[Rows] = []
-        self._slots = np.full(len(self), -1)  # By example.
-        self._owners = np.full(len(self), -1)  # By slot.
-        self._capacity = 0
+        self.budget = memory.budget_bytes(memory_gb)
+        per_problem = _BYTES_PER_PROBLEM_AND_EXAMPLE * len(prepared)
+        self.overhead = memory.INTERPRETER_BYTES + other_bytes + prepared.nbytes + 2 * per_problem
+        """The bytes that are left neither to rows nor to the working set."""
+        self._room = memory.room_beside(self.overhead, self.budget)
+        self.problems_at_once = 1 + min(100, self._room // 10 // per_problem)
+        self._room -= (self.problems_at_once - 1) * per_problem
+        self._needs = 0, 0
+        self.is_double = False
+        self._group(prepared.addresses)
 
     def __len__(self) -> int:
-        return len(self._prepared)
+        return len(self.prepared)
 
-    def leave_free(self, size: int) -> int:
-        """Give up rows until `size` bytes of the budget are free. Returns the bytes left free."""
-        room = self.budget - self.overhead
-        slab_bytes = 4 * len(self) * self._slab_rows
-        slabs = max(0, room - size) // slab_bytes
-        self._capacity = min(len(self), slabs * self._slab_rows)
-        self._evict(np.arange(self._capacity, len(self)))
-        del self._slabs[slabs:]
-        return room - 4 * len(self) * self._capacity
+    def keep_apart(self, targets: Floats) -> None:
+        """Equal examples share a variable, which in regression can have only one target."""
+        known = np.flatnonzero(~np.isnan(targets))
+        shared = np.zeros(len(self.slots))
+        shared[self.groups[known]] = targets[known]
+        if (shared[self.groups[known]] != targets[known]).any():
+            self._group(np.arange(len(self)))
 
-    def hold(self, indices: Indices) -> None:
-        """Compute and keep as many of these distinct rows as fit, at the expense of others."""
-        missing = indices[self._slots[indices] < 0]
-        owners = self._owners[: self._capacity]
-        free = np.flatnonzero(owners < 0)
-        unwanted = np.flatnonzero((owners >= 0) & ~np.isin(owners, indices))
-        slots = np.sort(np.concatenate([free, unwanted])[: len(missing)])
-        self._evict(slots)
-        slab_starts = np.flatnonzero(np.diff(slots // self._slab_rows)) + 1
-        for part in np.split(np.arange(len(slots)), slab_starts) if len(slots) else ():
-            self._fill(slots[part], missing[part])
+    def require(self, needs: tuple[int, int], *, is_double: bool = False) -> None:
+        """Leave an inner solver some bytes, and some for each value of the matrix."""
+        if (needs, self.is_double or is_double) != (self._needs, self.is_double):
+            self._needs, self.is_double = needs, self.is_double or is_double
+            self._clear()
 
-    def gram(self, members: Indices, out: Floats | None = None) -> Floats:
-        """The kernel matrix of some examples. Rows that are not held are computed only that far.
+    def _group(self, keys: NDArray[Any]) -> None:
+        _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+        self.groups: Indices = np.argsort(np.argsort(first))[groups]
+        """Each example's place among the distinct ones, by which all else here is numbered."""
+        self._distinct = self.prepared.take(np.sort(first))
+        self.norms = norms_of(self._distinct)
+        self.is_double |= len(first) <= SMALL
+        self._clear()
 
-        Their last bits can then differ from those of whole rows, which are summed in another order.
+    def _clear(self) -> None:
+        size = len(self._distinct)
+        self._dtype = np.dtype(np.float64 if self.is_double else np.float32)
+        self._pair_bytes = self._dtype.itemsize + self._needs[1]
+        self._member_bytes = 2 * self._distinct.nbytes // size + memory.PAGE_BYTES
+        self.limit = min(size, isqrt(self._room // self._pair_bytes) + _FEWEST_MEMBERS)
+        while self.limit > _FEWEST_MEMBERS and self._left(self.limit) < 0:
+            self.limit -= 1
+        self.members: Indices = np.empty(0, np.intp)
+        self.slots = np.full(size, -1)
+        self.matrix = memory.reserve(self.limit, self.limit, self._dtype, is_dense=False)
+        self._addresses = np.zeros(size, np.uintp)
+        self._blocks: list[tuple[Indices, NDArray[Any]]] = []
+        self._columns: Columns | None = None
+        rows = min(size, _FEWEST_ROWS)
+        self.holds_rows = self._left(rows) > (
+            rows * size * self._dtype.itemsize + self._distinct.nbytes
+        )
+        """Whether every member so far has its whole row."""
+
+    def _left(self, members: int) -> int:
+        taken = self._needs[0] + members * (members * self._pair_bytes + self._member_bytes)
+        return self._room - taken
+
+    def admit(self, wanted: Indices) -> None:
+        """Make these the members, who must be no fewer than before."""
+        new = np.setdiff1d(wanted, self.members)
+        gone = np.setdiff1d(self.members, wanted)
+        places = np.concatenate([self.slots[gone], np.arange(len(self.members), len(wanted))])
+        self._hold(new[self._addresses[new] == 0], len(wanted))
+        self.slots[gone], self.slots[new] = -1, places
+        self.members = np.resize(self.members, len(wanted))
+        self.members[places] = new
+        held = new[self._addresses[new] != 0]
+        self._place(held, self._addresses[held], self.members)
+        if len(missing := np.setdiff1d(new, held)):
+            columns = self._distinct.take(self.members).columns()
+            for block in self._cut(missing, len(columns), _SCRATCH_BYTES):
+                rows = columns.rows(self._distinct.take(block), self._dtype)
+                self._place(block, native.row_addresses(rows), np.arange(len(columns)))
+            self.values_computed += len(missing) * len(columns)
+
+    @property
+    def gram(self) -> NDArray[Any]:
+        """The kernel matrix of the members."""
+        return self.matrix[: len(self.members), : len(self.members)]
+
+    def _place(self, indices: Indices, rows: native.Addresses, columns: Indices) -> None:
+        native.place_rows(self.gram, rows, self.slots[indices], columns, self.prepared.threads)
+
+    def _hold(self, indices: Indices, members: int) -> None:
+        """Keep as many whole rows as fit beside the matrix of that many members."""
+        size = len(self.slots)
+        if self.holds_rows and self._columns is None:
+            self._columns = self._distinct.columns()
+        if self._columns is None:
+            return
+        fitting = (self._left(members) - self._columns.nbytes) // (size * self._dtype.itemsize)
+        free = fitting - np.count_nonzero(self._addresses)
+        self.holds_rows &= bool(free >= len(indices))
+        for block in self._cut(indices[: max(free, 0)], size, _BLOCK_BYTES):
+            rows = memory.reserve(len(block), size, self._dtype, is_dense=True)
+            self._columns.rows(self._distinct.take(block), out=rows)
+            self._blocks.append((block, rows))
+            self._addresses[block] = native.row_addresses(rows)
+            self.values_computed += rows.size
+        while self._blocks and np.count_nonzero(self._addresses) > fitting:
+            self._addresses[self._blocks.pop()[0]] = 0
+        if not self.holds_rows:
+            self._columns = self._columns if self._blocks else None
+
+    def sums(self, weights: Floats, active: Mask) -> Floats:
+        """weights @ K in the active columns, and 0 in the others.
+
+        Terms are added in double precision and in a fixed order, so threads change no digit.
         """
-        gram = np.empty((len(members), len(members))) if out is None else out
-        slots = self._slots[members]
+        sums = np.zeros_like(weights)
+        used = weights.any(axis=0)
+        held = np.flatnonzero(used & (self._addresses != 0))
+        self._add(self._addresses[held], weights[:, held], sums)
+        rest = np.setdiff1d(np.flatnonzero(used), held)
+        if len(rest):
+            columns = np.flatnonzero(active)
+            if (self.slots[rest] >= 0).all():
+                inside = np.zeros((len(weights), len(self.members)))
+                rows = native.row_addresses(self.matrix)[self.slots[rest]]
+                self._add(rows, weights[:, rest], inside)
+                sums[:, self.members] += inside
+                columns = np.setdiff1d(columns, self.members)
+            if len(columns):
+                tolerance = 0 if self.is_double else np.inf
+                anew = Sums(self._distinct.take(rest), weights[:, rest], tolerance)
+                sums[:, columns] += anew(self._distinct.take(columns)).T
+                self.values_computed += len(rest) * len(columns)
+        sums[:, ~active] = 0
+        return sums
 
-        def gather(positions: Indices) -> None:
-            for position, slot in zip(positions.tolist(), slots[positions].tolist(), strict=True):
-                gram[position] = self._row(slot).take(members)
+    def _add(self, rows: native.Addresses, weights: Floats, sums: Floats) -> None:
+        native.add_rows(rows, self.is_double, weights, sums, self.prepared.threads)
 
-        threads = self._numpy_threads(len(members))
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(gather, np.array_split(np.flatnonzero(slots >= 0), threads)))
-        missing = np.flatnonzero(slots < 0)
-        if len(missing):
-            columns = self._prepared.take(members).columns()
-            for block in _blocks(missing, len(members)):
-                gram[block] = columns.rows(self._prepared.take(members[block]), dtype=np.float32)
-            self.values_computed += len(missing) * len(members)
-        return gram
-
-    def add_rows(self, weights: list[Floats], sums: list[Floats]) -> None:
-        """sums[p] += sum_i weights[p][i] * row i, for all p in one pass over the rows.
-
-        Terms are added in double precision and in the order of i, so that the sums depend neither
-        on which rows are held nor on a BLAS library's threads.
-        """
-        table = np.column_stack(weights)
-        threads = self._numpy_threads(len(self) // 5)
-        edges = np.linspace(0, len(self), threads + 1, dtype=int).tolist()
-        with ThreadPoolExecutor(threads) as pool:
-            for block in _blocks(np.flatnonzero(table.any(axis=1)), len(self)):
-                add = partial(_add, self._rows(block), table[block].tolist(), sums)
-                list(pool.map(add, map(slice, edges, edges[1:])))
-
-    def _numpy_threads(self, values: int) -> int:
-        return min(self._prepared.threads, _MOST_NUMPY_THREADS, values // _SHORTEST_CALL + 1)
-
-    def _rows(self, indices: Indices) -> list[Rows]:
-        slots = self._slots[indices]
-        computed = iter(self._compute(indices[slots < 0]) if slots.min() < 0 else ())
-        return [self._row(slot) if slot >= 0 else next(computed) for slot in slots.tolist()]
-
-    def _row(self, slot: int) -> Rows:
-        row: Rows = self._slabs[slot // self._slab_rows][slot % self._slab_rows]
-        return row
-
-    def _compute(self, indices: Indices, out: Rows | None = None) -> Rows:
-        self.values_computed += len(indices) * len(self)
-        rows = self._columns.rows(self._prepared.take(indices), dtype=np.float32, out=out)
-        return np.asarray(rows, dtype=np.float32)
-
-    def _fill(self, slots: Indices, indices: Indices) -> None:
-        """Compute rows into ascending slots of one slab."""
-        number, first = divmod(int(slots[0]), self._slab_rows)
-        while len(self._slabs) <= number:
-            self._slabs.append(np.empty((self._slab_rows, len(self)), dtype=np.float32))
-        slab = self._slabs[number]
-        if slots[-1] - slots[0] == len(slots) - 1:
-            self._compute(indices, out=slab[first : first + len(slots)])
-        else:
-            for block in _blocks(np.arange(len(slots)), len(self)):
-                slab[slots[block] % self._slab_rows] = self._compute(indices[block])
-        self._slots[indices] = slots
-        self._owners[slots] = indices
-
-    def _evict(self, slots: Indices) -> None:
-        owners = self._owners[slots]
-        self._slots[owners[owners >= 0]] = -1
-        self._owners[slots] = -1
-
-
-def _add(rows: list[Rows], table: list[list[float]], sums: list[Floats], part: slice) -> None:
-    totals = [total[part] for total in sums]
-    term = np.empty_like(totals[0])
-    for row, weights in zip(rows, table, strict=True):
-        for weight, total in zip(weights, totals, strict=True):
-            if weight:
-                term[:] = row[part]
-                term *= weight
-                total += term
-
-
-def _rows_in(size: int, width: int) -> int:
-    return min(width, size // (4 * width) + 1)
-
-
-def _blocks(indices: Indices, width: int) -> Iterator[Indices]:
-    step = _rows_in(_SCRATCH_BYTES, width)
-    return (indices[start : start + step] for start in range(0, len(indices), step))
-
-
-def fits_single_precision(prepared: Prepared) -> bool:
-    """Whether no kernel value can overflow, since none is above the largest on the diagonal."""
-    return bool(np.abs(prepared.diagonal()).max() < _LARGEST_VALUE)
+    def _cut(self, indices: Indices, width: int, size: int) -> list[Indices]:
+        step = size // (width * self._dtype.itemsize) + 1
+        return [indices[start : start + step] for start in range(0, len(indices), step)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from svmtk_bridge.errors import InputError, import_extra
-from svmtk_bridge.solvers import crfsuite, embedded, liblinear, svmlight
+from svmtk_bridge.solvers import crfsuite, embedded, liblinear, libsvm, svmlight
 from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.training_set import TrainingSet
 
@@ -43,7 +43,7 @@ def _on_rows(solve_all: Callable[..., list[Solution]], library: str) -> Solver:
 
 SOLVERS = {
     "embedded": _on_rows(embedded.solve_all, "numpy"),
-    "libsvm": _on_rows(embedded.solve_all, "scikit-learn"),
+    "libsvm": _on_rows(libsvm.solve_all, "scikit-learn"),
     "svmlight": Solver(svmlight.solve, "numpy", require=lambda: svmlight.find_program("svm_learn")),
     "liblinear": Solver(
         liblinear.solve, "scikit-learn", makes_model=False, kernels=liblinear.KERNELS

@@ -15,7 +15,7 @@ from svmtk_bridge.examples import Example, Notes, StoredSentence
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.models import Classes, Model
 from svmtk_bridge.models.checksum import sentence_checksum
-from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, bytes_of
+from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, bytes_of, prepare
 from svmtk_bridge.solvers.problem import Solution
 from svmtk_bridge.solvers.rows import RowStore
 
@@ -55,7 +55,7 @@ class TrainingSet:
     @cached_property
     def prepared(self) -> Prepared:
         progress.report("Reading trees")
-        return self.kernel.prepare(self.examples)
+        return prepare(self.kernel, self.examples, self.memory)
 
     @cached_property
     def rows(self) -> RowStore:

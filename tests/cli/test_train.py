@@ -25,7 +25,7 @@ def test_options_reach_the_model_and_unlabelled_examples_are_reported(run, tmp_p
     [
         ("+1 |BT| (a (b c) |ET|", [], "x.dat:2"),
         ("+1 |BT| (a b) |ET|", ["-k", "ptq"], "ptq"),
-        ("+1 |BT| (a b) |ET|", ["--memory", "0.01"], "--solver svmlight"),
+        ("+1 |BT| (a b) |ET|", ["--memory", "0.01"], "raise --memory"),
     ],
 )
 def test_a_failure_leaves_the_earlier_model(run, tmp_path, line, options, message):
@@ -53,9 +53,9 @@ from svmtk_bridge.cli import main
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def announcing(*arguments, fit=libsvm.fit, **options):
     threading.Timer(0.2, print, ["inside"], {"flush": True}).start()
-    return fit(*arguments, **options)
+    return fit(*arguments, **options | {"max_iter": -1})
 libsvm.fit = announcing
-main(["train", "x.dat", "m", "-k", "linear:n=0", "-c", "1e12"])
+main(["train", "x.dat", "m", "-k", "linear:n=0", "-c", "1e12", "--solver", "libsvm"])
 """
     command = [sys.executable, "-c", script]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:

@@ -1,8 +1,10 @@
-import re
+import os
+import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,8 +12,11 @@ from sklearn.svm import SVC, SVR
 
 from svmtk_bridge import Example, InputError, Kernel
 from svmtk_bridge.solvers import embedded, libsvm
-from svmtk_bridge.solvers.embedded import Problem, RowStore, solve, solve_all
+from svmtk_bridge.solvers.embedded import solve_all
+from svmtk_bridge.solvers.problem import Problem
+from svmtk_bridge.solvers.rows import RowStore
 from tests.learning.samples import make_examples
+from tests.solvers.optimality import as_examples, assert_identical, assert_optimal, store_with_room
 
 SIZE = 2500
 SPEC = "ptk+linear"
@@ -39,28 +44,8 @@ def problems(examples):
     return [Problem(y, np.where(y > 0, 2.0, 1.0)) for y in signs]
 
 
-def assert_optimal(gram, problem, solution, tolerance=1.1e-3):
-    """The Karush-Kuhn-Tucker conditions, on a matrix that the solver never saw."""
-    decisions = gram @ solution.coefficients - solution.bias
-    np.testing.assert_allclose(solution.decisions, decisions, atol=1e-4)
-    columns = slice(None) if problem.columns is None else problem.columns
-    alpha = solution.coefficients[columns] * problem.targets
-    margins = decisions[columns] * problem.targets
-    assert np.count_nonzero(alpha) == len(solution.support)
-    assert ((alpha >= 0) & (alpha <= problem.upper_bounds + 1e-12)).all()
-    assert abs(solution.coefficients.sum()) < 1e-8
-    assert margins[alpha < problem.upper_bounds - 1e-9].min() > 1 - tolerance
-    assert margins[alpha > 0].max() < 1 + tolerance
-
-
-def assert_identical(solutions, others):
-    for solution, other in zip(solutions, others, strict=True):
-        np.testing.assert_array_equal(solution.coefficients, other.coefficients)
-        assert solution.bias == other.bias
-
-
-def store_with_room(prepared, size):
-    return RowStore(prepared, (RowStore(prepared).overhead + size) / 1e9)
+def solve(prepared, targets, upper_bounds, epsilon=None):
+    return solve_all(RowStore(prepared), [Problem(targets, upper_bounds, epsilon=epsilon)])[0]
 
 
 def test_reaches_the_solution_of_the_whole_matrix_from_part_of_it(prepared, gram, problems):
@@ -84,18 +69,14 @@ def test_folds_share_rows_and_get_values_for_held_out_examples(prepared, gram, p
     folds = [np.flatnonzero(np.arange(SIZE) % 4 != k)[::-1] for k in range(4)]
     first = [Problem(y[fold], np.ones(len(fold)), fold) for fold in folds]
     solutions = solve_all(store, first)
-    second = [
-        Problem(y[fold], np.full(len(fold), 3.0), fold, seed=solutions[0].support) for fold in folds
-    ]
+    second = [Problem(y[fold], np.full(len(fold), 3.0), fold, start=solutions[0]) for fold in folds]
     for problem, solution in zip(first + second, solutions + solve_all(store, second), strict=True):
         assert_optimal(gram, problem, solution)
     assert store.values_computed <= SIZE**2
 
 
 @pytest.mark.parametrize("count", [1, 3])
-def test_threads_change_nothing(examples, gram, problems, count, monkeypatch):
-    monkeypatch.setattr(embedded, "_SHORT_ROW", -(SIZE**2))
-    monkeypatch.setattr(embedded, "_FEWEST_ROWS_AHEAD", 1)
+def test_threads_change_nothing(examples, gram, problems, count):
     stores = {threads: RowStore(Kernel(SPEC, threads).prepare(examples)) for threads in (1, 3)}
     one, three = (solve_all(stores[n], problems[:count], threads=n) for n in stores)
     assert_identical(one, three)
@@ -109,25 +90,101 @@ def test_two_fits_in_two_threads_agree(prepared, problems):
     assert_identical(first, second)
 
 
-def test_a_budget_without_room_for_rows_costs_only_time(prepared, problems):
-    roomy, tight = RowStore(prepared), store_with_room(prepared, libsvm.bytes_needed(1800))
-    assert_identical(solve_all(roomy, problems), solve_all(tight, problems))
+@pytest.mark.parametrize("room", [4 * 10**6, 14 * 10**5])
+def test_a_small_budget_costs_only_time(examples, prepared, gram, problems, room):
+    """The smallest holds a quarter of the support vectors, so most examples are set aside."""
+    problems = problems[: room // 10**6]
+    roomy, tight = RowStore(prepared), store_with_room(prepared, room)
+    solutions = solve_all(tight, problems)
+    for problem, solution, other in zip(
+        problems, solutions, solve_all(roomy, problems), strict=True
+    ):
+        assert_optimal(gram, problem, solution)
+        np.testing.assert_allclose(solution.decisions, other.decisions, atol=0.01)
     assert tight.values_computed > 2 * roomy.values_computed
+    on_three = store_with_room(Kernel(SPEC, 3).prepare(examples), room)
+    assert_identical(solve_all(on_three, problems), solutions)
 
 
-def test_a_budget_just_above_the_support_vectors_is_enough(prepared, gram, problems):
+def test_a_budget_just_above_the_support_vectors_is_enough_for_libsvm(prepared, gram, problems):
     [roomy] = solve_all(RowStore(prepared), problems[:1])
-    size = libsvm.bytes_needed(int(1.25 * len(roomy.support))) + 64 * SIZE
-    assert_optimal(gram, problems[0], *solve_all(store_with_room(prepared, size), problems[:1]))
+    members = int(1.25 * len(roomy.support))
+    room = libsvm.LIBSVM.needs[0] + members * (12 * members + 6000)
+    store = store_with_room(prepared, room / 0.9)
+    assert_optimal(gram, problems[0], *libsvm.solve_all(store, problems[:1]))
+    assert store.limit < SIZE / 2
 
 
-@pytest.mark.parametrize("room", [-(10**8), 10**6])
-def test_a_budget_below_the_floor_is_refused(prepared, problems, room):
-    with pytest.raises(InputError, match=r"too small.*--solver svmlight") as refusal:
-        solve_all(store_with_room(prepared, room), problems[:1])
-    advised, holds = re.search(r"\(([\d.]+) GB holds ([\d,]+)", str(refusal.value)).groups()
-    [solution] = solve_all(RowStore(prepared, float(advised)), problems[:1])
-    assert 0 < len(solution.support) <= int(holds.replace(",", ""))
+def test_a_budget_below_the_examples_themselves_is_refused(prepared):
+    with pytest.raises(InputError, match=r"too small: the examples alone take [\d.]+ GB"):
+        store_with_room(prepared, -(10**6))
+
+
+def test_a_start_shortens_the_way_and_need_not_be_feasible(prepared, gram, problems, monkeypatch):
+    store, steps, smo = RowStore(prepared), [], embedded.native.smo
+    monkeypatch.setattr(embedded.native, "smo", lambda *a: steps.extend(s := smo(*a)) or s)
+    [cold] = solve_all(store, problems[:1])
+    from_nothing = sum(steps)
+    [again] = solve_all(store, [replace(problems[0], start=cold)])
+    np.testing.assert_array_equal(again.coefficients, cold.coefficients)
+    nearby = replace(problems[0], upper_bounds=problems[0].upper_bounds * 1.001, start=cold)
+    assert_optimal(gram, nearby, *solve_all(store, [nearby]))
+    assert sum(steps) < 1.5 * from_nothing
+    other = Problem(
+        problems[1].targets[::2], np.full(SIZE // 2, 0.1), np.arange(0, SIZE, 2), start=cold
+    )
+    assert_optimal(gram, other, *solve_all(store, [other]))
+
+
+def test_equal_examples_are_merged_and_few_of_them_kept(examples, gram, problems):
+    copies = np.arange(6000) % 200
+    store = RowStore(Kernel(SPEC).prepare([replace(examples[i]) for i in copies]))
+    problem = Problem(problems[0].targets[copies], np.ones(6000))
+    [solution] = solve_all(store, [problem])
+    assert_optimal(gram[np.ix_(copies, copies)], problem, solution)
+    assert store.values_computed <= 200**2
+    assert np.count_nonzero(np.abs(solution.coefficients) % 1) <= 200
+
+
+def overlapping(size, c, dimensions=3):
+    """A matrix of low rank and classes that overlap: SMO's steps would grow with C."""
+    random = np.random.default_rng(0)
+    points = random.normal(size=(size, dimensions))
+    problem = Problem(np.sign(points[:, 0] + random.normal(size=size)), np.full(size, c))
+    return points, RowStore(Kernel("linear:n=0").prepare(as_examples(points))), problem
+
+
+@pytest.mark.parametrize(("size", "dimensions", "c"), [(100, 3, 1e8), (1200, 20, 1e5)])
+def test_a_huge_c_converges_in_few_steps(size, dimensions, c, monkeypatch):
+    monkeypatch.setattr(embedded, "MOST_STEPS", 10**6)
+    points, store, problem = overlapping(size, c, dimensions)
+    assert_optimal(points @ points.T, problem, *solve_all(store, [problem]))
+    assert store.is_double
+
+
+@pytest.mark.parametrize(("c", "tolerance"), [(1e16, 1e-3), (1, 1e-30)])
+def test_stops_where_double_precision_cannot_carry_the_solution(c, tolerance):
+    _, store, problem = overlapping(100, c)
+    with pytest.raises(InputError, match=r"cannot converge.*lower C"):
+        solve_all(store, [problem], tolerance=tolerance)
+
+
+def test_stops_when_the_steps_lead_nowhere(monkeypatch):
+    monkeypatch.setattr(embedded.native, "smo", lambda *arguments: [10**6])
+    _, store, problem = overlapping(100, 1)
+    with pytest.raises(InputError, match=r"does not converge: after 11,000,000 steps"):
+        solve_all(store, [problem])
+
+
+def test_ctrl_c_is_answered_within_a_call_of_smo():
+    random = np.random.default_rng(0)
+    table = np.zeros((6, 2000))
+    table[0], table[2], table[3] = -1e9, 1e9, random.normal(size=2000)
+    points = random.normal(size=(2000, 1500))
+    gram = points @ points.T
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        embedded.native.smo(gram, [(table, 0, 0)], 10**12, 1)
 
 
 def test_examples_with_bound_zero_take_no_part(prepared, gram, problems):
@@ -168,15 +225,6 @@ def test_values_past_single_precision_are_refused():
         solve(prepared, np.array([1.0, -1.0]), upper_bounds=np.ones(2))
 
 
-def test_a_failure_inside_libsvm_reaches_the_caller(prepared, problems, monkeypatch):
-    def fail(*arguments):
-        raise MemoryError(threading.current_thread().name)
-
-    monkeypatch.setattr(libsvm, "_fit", fail)
-    with pytest.raises(MemoryError, match="libsvm"):
-        solve_all(RowStore(prepared), problems)
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_70_000_examples_stay_within_the_budget(formats):
     """Their kernel matrix has more than 2**32 entries, and would take 20 GB."""
@@ -203,7 +251,8 @@ def test_violations_far_below_the_loose_tolerance_take_few_rounds(monkeypatch):
     monkeypatch.setattr(libsvm, "_fit", lambda *arguments: fits.append(1) or fit(*arguments))
     examples = [Example(vectors=(f"{n + 1}:1",)) for n in range(4000)]
     targets = np.where(np.arange(4000) < 20, 1.0, -1.0)
-    solution = solve(Kernel("linear").prepare(examples), targets, upper_bounds=np.ones(4000))
+    store, problem = RowStore(Kernel("linear").prepare(examples)), Problem(targets, np.ones(4000))
     # By symmetry, the negatives share equally the weight of the 20 positives at their bound.
-    np.testing.assert_allclose(solution.coefficients[20:], -20 / 3980, atol=1.1e-3)
+    for [solution] in libsvm.solve_all(store, [problem]), solve_all(store, [problem]):
+        np.testing.assert_allclose(solution.coefficients[20:], -20 / 3980, atol=1.1e-3)
     assert len(fits) < 10

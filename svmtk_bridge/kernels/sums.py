@@ -1,0 +1,57 @@
+"""Weighted sums of kernel values, in single precision where its rounding errors do not matter."""
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from svmtk_bridge.kernels.prepared import Prepared
+
+_VALUES_AT_ONCE = 2_000_000
+_LARGEST_SINGLE = 1e15  # A norm. Its square is well within the range.
+
+
+def norms_of(examples: Prepared) -> NDArray[np.float64]:
+    """No K(x, y) exceeds the product of the two norms. Small ones may come from terms near 1."""
+    return np.sqrt(np.maximum(np.abs(examples.diagonal()), 1))
+
+
+def rounding_error(
+    weights: NDArray[np.float64], norms: NDArray[np.float64], dtype: DTypeLike
+) -> float:
+    """How far rounding can move sum_i weights[i] * K(x_i, x), for each unit of the norm of x.
+
+    The terms cancel, and their errors do not. Each term is off by some roundings of its greatest
+    possible size. These mostly add up as independent errors, but as one where values are equal.
+    """
+    sizes = np.abs(weights) * norms
+    with np.errstate(over="ignore"):
+        spread = np.maximum(64 * np.sqrt(np.square(sizes).sum(axis=-1)), sizes.sum(axis=-1) / 4)
+    return float(np.finfo(dtype).eps) / 2 * float(spread.max(initial=0))
+
+
+class Sums:
+    """sum_i weights[k, i] * K(examples[i], x) for each k, to within `tolerance`."""
+
+    def __init__(
+        self, examples: Prepared, weights: NDArray[np.float64], tolerance: float = 1e-3
+    ) -> None:
+        self._columns = examples.columns()
+        self._weights = np.ascontiguousarray(weights, np.float64)
+        norms = norms_of(examples)
+        error = rounding_error(self._weights, norms, np.float32)
+        self._largest_single = min(tolerance / error, _LARGEST_SINGLE) if error else 0
+        if norms.max(initial=0) > _LARGEST_SINGLE:
+            self._largest_single = 0
+
+    def __call__(self, queries: Prepared) -> NDArray[np.float64]:
+        """A row for each query and a column for each k. No row depends on the other queries."""
+        sums = np.zeros((len(queries), len(self._weights)))
+        is_single = norms_of(queries) <= self._largest_single
+        step = _VALUES_AT_ONCE // (len(self._columns) + 1) + 1
+        for chosen, dtype in (is_single, np.float32), (~is_single, np.float64):
+            indices = np.flatnonzero(chosen)
+            for start in range(0, len(indices) if len(self._columns) else 0, step):
+                block = indices[start : start + step]
+                rows = self._columns.rows(queries.take(block), dtype)
+                # Not BLAS, whose threads ignore the kernel's limit and change the last digits.
+                sums[block] = np.einsum("ij,kj->ik", rows, self._weights)
+        return sums
