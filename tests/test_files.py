@@ -6,7 +6,7 @@ import pytest
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import plain_name, read_lines, read_text, replacing_files, write_text
 
-PACKED = gzip.compress("\ufeffcafé\r\n".encode() * 500)
+PACKED = gzip.compress("\ufeffcafé\r\n".encode() * 500, mtime=0)
 
 
 @pytest.mark.parametrize("name", ["a.txt.gz", "a.txt"])
