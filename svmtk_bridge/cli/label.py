@@ -54,7 +54,7 @@ def _warn(warning: str) -> None:
     "--to",
     type=click.Choice(OUTPUTS),
     help="The output's format; examples is for show and explain.  "
-    "[default: by the extension: .conllu, .tml, .jsonl, .dat]",
+    "[default: by the extension: .conllu, .tml, .jsonl, .csv, .tsv, .dat]",
 )
 @click.option(
     "--from",
@@ -100,6 +100,7 @@ def _warn(warning: str) -> None:
 @click.option(
     "--word-classes", "table", type=options.INPUT_FILE, help="The table that training used."
 )
+@click.option("--text", metavar="COLUMN", multiple=True, help="Of a table; twice for pairs.")
 @click.option("--only", type=options.INPUT_FILE, help="A file with the names of the documents.")
 @click.option("--sentence-per-line", is_flag=True, help="Each line of plain text is a sentence.")
 @click.option("--skip-bad", is_flag=True, help="Go on past faulty sentences and mentions.")

@@ -39,6 +39,7 @@ class Mention:
     """False if the annotation has gaps, is part of a token, or is cut by a sentence break."""
     score: float | None = None
     """The decision value, if a model found it."""
+    probability: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ class Relation:
     symmetric: bool = False
     """Whether it has no direction, so that the order of its mentions means nothing."""
     score: float | None = None
+    probability: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,7 @@ class Sentence:
     group: str = ""
     """Within which it is ranked."""
     score: float | None = None
+    probability: float | None = None
 
     def characters(self, mention: Mention) -> Range:
         """Where one of its mentions is in the document's text."""

@@ -8,9 +8,7 @@ import pytest
 from svmtk_bridge.corpora import FORMATS
 
 
-@pytest.mark.parametrize(
-    "name", ["examples", "table", *(n for n in FORMATS if "text" not in FORMATS[n].columns)]
-)
+@pytest.mark.parametrize("name", ["examples", "pairs", *FORMATS])
 def test_the_commands_of_a_formats_page(run, formats, tmp_path, monkeypatch, name):
     monkeypatch.chdir(shutil.copytree(formats / name, tmp_path / name))
     page = (formats / name / "README.md").read_text("utf-8")

@@ -19,7 +19,9 @@ TEXT = '<TimeML><TEXT>{} <EVENT eid="e1" class="STATE">rains</EVENT>.</TEXT></Ti
 def read_folder(format, folder, **options):
     if format == "conllu":
         return read_corpus(format, [folder], target="LAT", **options)
-    return read_corpus(format, [folder], parses=[folder], **options)
+    return read_corpus(
+        format, [folder], parses=[folder] * (format not in ("ptb", "tsv", "jsonl")), **options
+    )
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import csv
 import subprocess
 
 import numpy as np
@@ -22,7 +23,7 @@ PAIRS = Recipe(task="pairs")
 
 @pytest.fixture
 def answers(formats):
-    table, parses = formats / "table/answers.csv", formats / "table/answers.conllu"
+    table, parses = formats / "pairs/answers.csv", formats / "pairs/answers.conllu"
     return read_corpus("csv", [table], parses=[parses], text=["question", "answer"], group="qid")
 
 
@@ -93,4 +94,23 @@ def test_the_number_of_texts_must_fit_the_task(answers, formats):
     with pytest.raises(InputError, match="takes 1 of a row's columns"):
         convert(answers, Recipe(task="sentences"))
     with pytest.raises(InputError, match="is no pair"):
-        convert(read_corpus("conllu", [formats / "table/answers.conllu"]), PAIRS)
+        convert(read_corpus("conllu", [formats / "pairs/answers.conllu"]), PAIRS)
+
+
+def test_label_gives_negative_rows_their_class_and_score_too(run, formats, tmp_path):
+    table = formats / "pairs/answers.csv"
+    source = [
+        table,
+        "--text",
+        "question",
+        "--text",
+        "answer",
+        "--parses",
+        table.with_suffix(".conllu"),
+    ]
+    run("convert", "--from", "csv", *source, "--group", "qid", "-o", tmp_path / "a.dat")
+    run("train", tmp_path / "a.dat", tmp_path / "model", "-c", "10")
+    run("label", tmp_path / "model", *source, "-o", tmp_path / "out.csv")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines()))
+    assert len(rows) == 12 and all(row["class"] == row["label"] for row in rows)
+    assert all((float(row["score"]) > 0) == (row["label"] == "1") for row in rows)

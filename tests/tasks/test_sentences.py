@@ -1,13 +1,18 @@
+import csv
+import json
+
 import pytest
 
 from svmtk_bridge import (
     Explainer,
     InputError,
+    Labeller,
     Recipe,
     convert,
     draw,
     evaluate,
     read_corpus,
+    read_examples,
     train,
 )
 from tests.features import named_features
@@ -27,8 +32,8 @@ def treebank(tmp_path, content=DOGS, label="topic"):
 
 @pytest.fixture
 def questions(formats):
-    folder = formats / "table"
-    return read_corpus("csv", [folder / "questions.csv"], parses=[folder / "questions.conllu"])
+    folder = formats / "csv"
+    return read_corpus("csv", [folder / "sample.csv"], parses=[folder / "sample.conllu"])
 
 
 @pytest.mark.parametrize(
@@ -94,3 +99,31 @@ def test_trees_and_parses_are_not_mixed_up(formats, questions):
         convert(questions, Recipe(task="sentences", tree="given"))
     with pytest.raises(InputError, match="is a tree without dependencies"):
         convert(read_corpus("ptb", [formats / "ptb/sample.ptb"]), Recipe(task="sentences"))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl"])
+def test_label_writes_the_table_back(run, formats, tmp_path, suffix):
+    table, parses = formats / "csv/sample.csv", formats / "csv/sample.conllu"
+    data, model, out = tmp_path / "q.dat", tmp_path / "model", tmp_path / f"out.{suffix}"
+    run("convert", "--from", "csv", table, "--parses", parses, "-o", data)
+    run("train", data, model)
+    run("label", model, table, "--parses", parses, "-o", out)
+    with out.open(encoding="utf-8") as stream, table.open(encoding="utf-8") as original:
+        delimiter = "\t" if suffix == "tsv" else ","
+        reader = (
+            map(json.loads, stream)
+            if suffix == "jsonl"
+            else csv.DictReader(stream, delimiter=delimiter)
+        )
+        rows, given = list(reader), list(csv.DictReader(original))
+    assert [{"text": row["text"], "label": row["class"]} for row in rows] == given
+    scores = [each.score for each in train(read_examples(data)).stream(read_examples(data))]
+    assert [float(row["score"]) for row in rows] == pytest.approx(scores, abs=1e-5)
+
+
+def test_each_text_given_in_python_gets_one_class(questions):
+    pytest.importorskip("en_core_web_md")
+    labeller = Labeller(train(convert(questions, Recipe(task="sentences"))))
+    texts = ["It is late.\n\nWhen does the bank open?", "Who built it?"]
+    found = [each.found for each in labeller.label(texts, "en_core_web_md")]
+    assert [each.type for (each,) in found] == ["time", "person"]

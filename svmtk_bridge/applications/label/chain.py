@@ -44,12 +44,14 @@ class Stage:
     def label(self, places: Sequence[Place]) -> list[Labelled]:
         files = [self._examples(*place) for place in places]
         predictions = iter(list(self.model.stream(each for file in files for each in file)))
+        # A text gets its class even if that is the negative one.
+        unsaid = None if self.recipe.rules.finds == "classes" else self.model.classes.negative
         labelled = []
         for (name, sentence), examples in zip(places, files, strict=True):
             decisions = [
                 Decision(each.example.info, each.class_name, each.score)
                 for each in islice(predictions, len(examples))
-                if each.class_name != self.model.classes.negative
+                if each.class_name != unsaid
             ]
             found = tuple(self.recipe.rules.found(sentence, decisions))
             labelled.append(Labelled(name, sentence, found, examples))

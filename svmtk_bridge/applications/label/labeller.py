@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, tee
+from typing import Any
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.cluster import Cluster
@@ -12,8 +13,8 @@ from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
 from svmtk_bridge.applications.label.mismatch import ParseCheck
 from svmtk_bridge.applications.label.workers import label_remotely
 from svmtk_bridge.conversion import WordClasses, recipe_of
-from svmtk_bridge.corpora import Document, Relation, text_documents
-from svmtk_bridge.corpora.spacy_parser import Parser
+from svmtk_bridge.corpora import Document, Relation, make_documents, text_documents
+from svmtk_bridge.corpora.spacy_parser import Parser, as_parser
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.models import Estimator, Model, as_model
 
@@ -65,9 +66,14 @@ class Labeller:
             self.warn(warning)
         return Chain(stage, tagger, self.types, mentions.mention_type)
 
-    def label(self, texts: Iterable[str] | str, parser: Parser) -> Iterator[Labelled]:
-        """Parse and label plain texts, sentence by sentence. The documents are called 1, 2, ..."""
-        documents = text_documents([texts] if isinstance(texts, str) else texts, parser)
+    def label(self, texts: Iterable[Any] | str, parser: Parser) -> Iterator[Labelled]:
+        """Parse and label plain texts, sentence by sentence. The documents are called 1, 2, ...
+
+        A model of sentences takes each text whole, and one of pairs takes tuples of two texts.
+        """
+        texts = [texts] if isinstance(texts, str) else texts
+        read = _whole_texts if self.recipe.rules.finds == "classes" else text_documents
+        documents = read(texts, parser)
         return (each for _, sentences in self.label_documents(documents) for each in sentences)
 
     def label_documents(
@@ -118,19 +124,30 @@ class Labeller:
                     self.warn(warning)
                 own = mentions.of(document.name, sentence, given) if mentions else ()
                 sentences.append(replace(sentence, mentions=own))
-            yield replace(document, sentences=tuple(sentences), relations=())
+            bare = replace(document, sentences=tuple(sentences), relations=(), unplaced=())
+            yield from self.recipe.rules.arranged([bare])
         last = dict.fromkeys(warning for check in checks for warning in check.finish())
         for warning in (*last, *(mentions.finish() if mentions and not is_empty else ())):
             self.warn(warning)
 
 
+def _whole_texts(texts: Iterable[Any], parser: Parser) -> Iterator[Document]:
+    records = ({"text": text, "name": str(number)} for number, text in enumerate(texts, 1))
+    parser = as_parser(parser)
+    while some := list(islice(records, _BATCH)):
+        yield from make_documents(some, parser)
+
+
 def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
-    """A finding of one mention is a new mention, and one of two is a relation between them."""
+    """A finding of one mention is a new mention, one of two a relation, and one of none a class."""
     sentences, relations = [], []
     for each in labelled:
         mentions = {mention.id: mention for mention in each.sentence.mentions}
+        sentence = each.sentence
         for found in each.found:
-            if len(found.mentions) == 1:
+            if not found.mentions:
+                sentence = replace(sentence, label=found.type, score=found.score)
+            elif len(found.mentions) == 1:
                 mention = replace(found.mentions[0], score=found.score)
                 mentions.setdefault(mention.id, mention)
             else:
@@ -140,5 +157,5 @@ def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
                         found.type, first, second, symmetric=found.symmetric, score=found.score
                     )
                 )
-        sentences.append(replace(each.sentence, mentions=tuple(mentions.values())))
+        sentences.append(replace(sentence, mentions=tuple(mentions.values())))
     return replace(document, sentences=tuple(sentences), relations=tuple(relations))

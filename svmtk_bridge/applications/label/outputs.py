@@ -23,7 +23,8 @@ from svmtk_bridge.examples import Notes, format_line
 from svmtk_bridge.files import StrPath, never_reading, write_text
 
 EXAMPLES = "examples"
-OUTPUTS = (*sorted(WRITERS, key=lambda name: (len(WRITERS[name].holds), name)), EXAMPLES)
+_IN_ORDER = sorted(WRITERS, key=lambda each: ("classes" in each.holds, len(each.holds), each.name))
+OUTPUTS = (*dict.fromkeys(writer.name for writer in _IN_ORDER), EXAMPLES)
 SOURCES = ("text", *FORMATS)
 
 
@@ -53,22 +54,24 @@ def label_files(
     skip_bad: bool = False,
     score: bool = False,
     scheduler: str | None = None,
+    text: str | Sequence[str] = (),
 ) -> Counts:
     """Label files or folders, and write the output whole or not at all.
 
     `format` defaults to `text` with a `parser`, the name of a spaCy model, and else to `conllu`.
     `to` defaults to what the output's extension says. `key` is the MISC key for CoNLL-U output.
     `score` compares the findings with the input's own annotations. With the address of a Dask
-    `scheduler`, its workers parse and decide.
+    `scheduler`, its workers parse and decide. `text` names a table's columns with the texts.
     """
     inputs, output, recipe = as_paths(inputs), Path(output), labeller.recipe
-    to = _output_format(to, output, recipe.rules.finds)
+    writers = {each.name: each for each in _IN_ORDER if recipe.rules.finds in each.holds}
+    to = _output_format(to, output, [*writers, EXAMPLES])
     if key is not None and to != "conllu":
         raise InputError(f"{parameter('key')} names a key of the MISC column, so it is for CoNLL-U")
     if to == "brat":
         _refuse_folder_of(inputs, output)
     source = Source(
-        format or ("text" if parser else "conllu"),
+        format or _format_by_name(inputs, recipe.rules.finds) or ("text" if parser else "conllu"),
         inputs,
         as_paths(parses),
         parser,
@@ -76,6 +79,7 @@ def label_files(
         encoding=encoding,
         skip_bad=skip_bad,
         sentence_per_line=sentence_per_line,
+        text=text,
         mentions_known=recipe.rules.needs_mentions and not labeller.chain.tagger,
         on_skipped=lambda problem: labeller.warn(f"skipped a sentence: {problem}"),
     )
@@ -96,13 +100,21 @@ def label_files(
             tagged = recipe.rules.is_joint
             key = recipe.target or ("Span" if tagged else "Event") if key is None else key
             settings = Output(output, key, tagged or recipe.classes != "binary", tagged)
-            WRITERS[to].write(settings, (document for document, _ in results))
+            writers[to].write(settings, (document for document, _ in results))
     counts.scores = {scorer.recipe.task: scorer.scores() for scorer in scorers}
     return counts
 
 
+def _format_by_name(inputs: Sequence[StrPath], finds: str) -> str | None:
+    """For a model of texts, the extension of a table or of bracketed trees is enough."""
+    rows = FORMATS.items() if finds == "classes" and inputs else ()
+    return next((n for n, r in rows if r.has_trees and has_suffix(inputs[0], *r.suffixes[0])), None)
+
+
 def _scorers(labeller: Labeller, format: str) -> list[Scorer]:
     recipes = [each.recipe for each in labeller.chain.stages]
+    if labeller.recipe.rules.finds == "classes":
+        raise InputError("a model of texts is scored by evaluate, on a file that convert wrote")
     if format == "text" or (format == "conllu" and not labeller.recipe.target):
         raise InputError(
             f"scoring needs annotated input; name its format with {parameter('format')}"
@@ -112,10 +124,9 @@ def _scorers(labeller: Labeller, format: str) -> list[Scorer]:
     return [Scorer(recipe, labeller.types) for recipe in recipes]
 
 
-def _output_format(to: str | None, output: Path, finds: str) -> str:
-    choices = [name for name in OUTPUTS if name == EXAMPLES or finds in WRITERS[name].holds]
-    suffixes = {name: writer.suffixes for name, writer in WRITERS.items()} | {EXAMPLES: (".dat",)}
-    to = to or next((name for name, own in suffixes.items() if has_suffix(output, *own)), "")
+def _output_format(to: str | None, output: Path, choices: Sequence[str]) -> str:
+    suffixes = [*((each.name, each.suffixes) for each in WRITERS), (EXAMPLES, (".dat",))]
+    to = to or next((name for name, own in suffixes if has_suffix(output, *own)), "")
     if to not in choices:
         problem = f"{to} cannot hold this model's labels" if to in OUTPUTS else "unknown format"
         raise InputError(

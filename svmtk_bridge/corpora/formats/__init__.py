@@ -138,11 +138,7 @@ FORMATS: Mapping[str, Format] = {
     "jsonl": _table("jsonl", table.read_jsonl, table.write_jsonl, r"\A\{.*\}$"),
 }  # fmt: skip
 
-WRITERS = {
-    row.writer.name: row.writer
-    for row in FORMATS.values()
-    if row.writer and "classes" not in row.writer.holds
-}
+WRITERS = [row.writer for row in FORMATS.values() if row.writer]
 
 
 def format_named(name: str) -> Format:
