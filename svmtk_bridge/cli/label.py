@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from svmtk_bridge import progress
 from svmtk_bridge.applications.label import Labeller, label_files
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY
 from svmtk_bridge.applications.label.outputs import OUTPUTS, SOURCES
@@ -15,7 +14,7 @@ from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.conversion import read_word_classes
 from svmtk_bridge.evaluation import Scores
-from svmtk_bridge.files import write_text
+from svmtk_bridge.files import STANDARD_OUTPUT, write_text
 from svmtk_bridge.models import Model
 
 
@@ -46,15 +45,16 @@ def _warn(warning: str) -> None:
 @click.option(
     "-o",
     "--output",
-    required=True,
+    default=STANDARD_OUTPUT,
     type=click.Path(path_type=Path),
-    help="The file to write, or the folder for TimeML and brat.",
+    help="The file to write, or the folder for TimeML and brat.  [default: standard output]",
 )
 @click.option(
     "--to",
     type=click.Choice(OUTPUTS),
     help="The output's format; examples is for show and explain.  "
-    "[default: by the extension: .conllu, .tml, .jsonl, .csv, .tsv, .dat]",
+    "[default: by the extension: .conllu, .tml, .jsonl, .csv, .tsv, .dat; on standard output, the "
+    "input's format if it can hold the labels, or else jsonl]",
 )
 @click.option(
     "--from",
@@ -136,7 +136,7 @@ def command(
         if scores.resolve() == output.resolve():
             raise click.UsageError("--scores and -o name the same file")
         refuse_overwriting(scores, *read)
-    with progress.shown(), write_text(scores) if scores else nullcontext() as stream:
+    with console.progress_beside(output), write_text(scores) if scores else nullcontext() as stream:
         labeller = Labeller(
             Model.load(model, threads=threads).with_threshold(threshold),
             types=types,
@@ -149,8 +149,9 @@ def command(
         if stream:
             figures = {task: _figures(each) for task, each in counts.scores.items()}
             print(json.dumps(figures, indent=1, ensure_ascii=False), file=stream)
+    wrote = "" if output == STANDARD_OUTPUT else f"Wrote {output}: "
     console.status(
-        f"Wrote {output}: {counts.found.total():,} found among {counts.candidates:,} candidates "
+        f"{wrote}{counts.found.total():,} found among {counts.candidates:,} candidates "
         f"in {counts.sentences:,} sentence{'s' * (counts.sentences != 1)}"
     )
     for name, number in counts.found.most_common():

@@ -22,6 +22,23 @@ def test_predict_prints_what_it_would_write(run, tmp_path, options):
     assert run(*arguments).stdout == (tmp_path / "out").read_text("utf-8") != ""
 
 
+@pytest.mark.parametrize(
+    ("model", "inputs", "name"),
+    [
+        ("events", "timeml/sample/conllu/mine.conllu", "out.conllu"),
+        ("events", "timeml/sample/conllu/mine.conllu --to examples", "out.dat"),
+        ("relations", "brat/sample/conllu/press.conllu --types PERSON=Person", "out.jsonl"),
+        ("relations", "--from brat brat/sample/ann --parses brat/sample/conllu", "out.jsonl"),
+    ],
+)
+def test_label_prints_what_it_would_write(run, formats, tmp_path, monkeypatch, model, inputs, name):
+    monkeypatch.chdir(formats)
+    arguments = ["label", FROZEN / model / "model", *inputs.split()]
+    run(*arguments, "-o", tmp_path / name)
+    assert run(*arguments).stdout == (tmp_path / name).read_text("utf-8") != ""
+    assert "name a folder with --output" in run(*arguments, "--to", "brat", status=1).stderr
+
+
 @pytest.fixture
 def predict(tmp_path):
     examples = [Example([f"(a {n})"], target=n, comment=f"class=é%1B]0;{n}%07") for n in (1, 2, 3)]

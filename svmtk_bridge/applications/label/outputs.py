@@ -20,12 +20,13 @@ from svmtk_bridge.corpora.spacy_parser import Parser
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.examples import Notes, format_line
-from svmtk_bridge.files import StrPath, never_reading, write_text
+from svmtk_bridge.files import STANDARD_OUTPUT, StrPath, never_reading, write_text
 
 EXAMPLES = "examples"
 _IN_ORDER = sorted(WRITERS, key=lambda each: ("classes" in each.holds, len(each.holds), each.name))
 OUTPUTS = (*dict.fromkeys(writer.name for writer in _IN_ORDER), EXAMPLES)
 SOURCES = ("text", *FORMATS)
+_FILE_FOR_EACH_DOCUMENT = {"timeml", "brat"}
 
 
 @dataclass
@@ -65,13 +66,15 @@ def label_files(
     """
     inputs, output, recipe = as_paths(inputs), Path(output), labeller.recipe
     writers = {each.name: each for each in _IN_ORDER if recipe.rules.finds in each.holds}
-    to = _output_format(to, output, [*writers, EXAMPLES])
+    format = format or _format_by_name(inputs, recipe.rules.finds)
+    format = format or ("text" if parser else "conllu")
+    to = _output_format(to, output, format, [*writers, EXAMPLES])
     if key is not None and to != "conllu":
         raise InputError(f"{parameter('key')} names a key of the MISC column, so it is for CoNLL-U")
     if to == "brat":
         _refuse_folder_of(inputs, output)
     source = Source(
-        format or _format_by_name(inputs, recipe.rules.finds) or ("text" if parser else "conllu"),
+        format,
         inputs,
         as_paths(parses),
         parser,
@@ -124,7 +127,11 @@ def _scorers(labeller: Labeller, format: str) -> list[Scorer]:
     return [Scorer(recipe, labeller.types) for recipe in recipes]
 
 
-def _output_format(to: str | None, output: Path, choices: Sequence[str]) -> str:
+def _output_format(to: str | None, output: Path, format: str, choices: Sequence[str]) -> str:
+    if output == STANDARD_OUTPUT:
+        if to in _FILE_FOR_EACH_DOCUMENT:
+            raise InputError(f"{to} is written as files; name a folder with {parameter('output')}")
+        to = to or (format if format in {*choices} - _FILE_FOR_EACH_DOCUMENT else "jsonl")
     suffixes = [*((each.name, each.suffixes) for each in WRITERS), (EXAMPLES, (".dat",))]
     to = to or next((name for name, own in suffixes if has_suffix(output, *own)), "")
     if to not in choices:
