@@ -10,11 +10,19 @@ from click.decorators import FC
 from svmtk_bridge import progress
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
-from svmtk_bridge.conversion import Recipe, read_word_classes, write_converted
+from svmtk_bridge.conversion import (
+    Recipe,
+    read_word_classes,
+    required_recipe,
+    vectors_like,
+    write_converted,
+)
 from svmtk_bridge.conversion.recipe import CHOICES, implied_by
 from svmtk_bridge.corpora import FORMATS, read_corpus
-from svmtk_bridge.examples import Dialect
+from svmtk_bridge.examples import Dialect, Notes, stream_examples
 from svmtk_bridge.kernels.kernel import usable_cores
+from svmtk_bridge.models.formats import read_model
+from svmtk_bridge.models.formats.native import is_model
 
 
 def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -31,6 +39,17 @@ def _list_option(*declarations: str, help: str) -> Callable[[FC], FC]:
 
 def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
     return click.option(f"--{key}", type=click.Choice(CHOICES[key]), help=help)
+
+
+def _notes(path: Path) -> Notes:
+    """Those of a model, or of an example file."""
+    if is_model(path):
+        return read_model(path).notes
+    notes = Notes()
+    for _ in stream_examples(path, notes, keep_sentences=True):
+        if notes.recipe and notes.recipe.get("vectors"):
+            break
+    return notes
 
 
 @click.command("convert")
@@ -70,7 +89,7 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 @_choice_option(
     "tree",
     "For relations: features for path-dtk (the default), or roles for ptk. For texts: grct "
-    "(sentences' default), lct, loct, shallow (pairs' default), or given.",
+    "(sentences' default), lct, loct, shallow (pairs' default), or given. With --vectors: words.",
 )
 @_choice_option("mark", "How to mark the target.  [default: parent]")
 @_choice_option("prune", "What to keep.  [default: ancestors-children; for a pair, modifiers]")
@@ -94,6 +113,23 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 @_list_option("--mention-types", help="Pair only these mentions; NAM is named-named.")
 @_list_option("--wordnet", help="Add WordNet's hypernym, supersense, or both.")
 @click.option("--word-classes", "table", type=options.INPUT_FILE, help="Add classes from a table.")
+@click.option(
+    "--vectors",
+    metavar="SOURCE",
+    help="Give words vectors: from a Hugging Face encoder such as FacebookAI/roberta-base, a "
+    "word2vec or GloVe text file, or spacy:NAME. They are written to OUTPUT.vectors.",
+)
+@click.option(
+    "--layer", type=click.IntRange(min=1), help="The encoder's layer.  [default: two thirds up]"
+)
+@click.option(
+    "--dimensions", type=click.IntRange(min=1), help="Of the word vectors.  [default: 128]"
+)
+@click.option(
+    "--like",
+    type=options.INPUT_FILE,
+    help="Convert as this example file or model was converted: for a test set.",
+)
 @click.option("--threads", type=click.IntRange(min=1), help="Cores to use.  [default: all]")
 def command(
     inputs: tuple[Path, ...],
@@ -109,17 +145,22 @@ def command(
     encoding: str,
     dialect: Dialect,
     table: Path | None,
+    like: Path | None,
     threads: int | None,
     **choices: Any,
 ) -> None:
     """Turn annotations and parses into an example file. An INPUT is a file or a folder."""
-    refuse_overwriting(output, *inputs, *parses, *filter(None, (only, table)))
+    refuse_overwriting(output, *inputs, *parses, *filter(None, (only, table, like)))
     word_classes = read_word_classes(table, encoding) if table else None
     choices["word_classes"] = word_classes.checksum if word_classes else None
     implied = implied_by(corpus_format, len(text), label, bool(parses or parser))
     chosen = {key: value for key, value in choices.items() if value is not None}
-    recipe = Recipe.for_format(corpus_format, **implied | chosen)
     with progress.shown():
+        if like:
+            notes, moved = _notes(like), chosen.pop("vectors", None)
+            recipe, vectors = required_recipe(notes, str(like), chosen), vectors_like(notes, moved)
+        else:
+            recipe, vectors = Recipe.for_format(corpus_format, **implied | chosen), None
         documents = read_corpus(
             corpus_format,
             inputs,
@@ -135,7 +176,7 @@ def command(
             skip_bad=skip_bad,
         )
         summary = write_converted(
-            output, documents, recipe, word_classes, dialect, threads or usable_cores()
+            output, documents, recipe, word_classes, dialect, threads or usable_cores(), vectors
         )
     console.status("\n".join(summary.lines()))
     for warning in summary.warnings():

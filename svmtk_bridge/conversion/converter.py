@@ -7,14 +7,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Protocol
 
 from svmtk_bridge import progress
 from svmtk_bridge.conversion.hashing import hashed_vectors
-from svmtk_bridge.conversion.recipe import Recipe
+from svmtk_bridge.conversion.recipe import Recipe, required_recipe
 from svmtk_bridge.conversion.stored_sentences import store
+from svmtk_bridge.conversion.word_vectors import Rows, WordVectors, fit_vectors, vectors_like
 from svmtk_bridge.corpora.document import Document
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, ExampleFile, Notes, format_info
+from svmtk_bridge.files import StrPath
 from svmtk_bridge.tasks.options import WORD_CLASS
 from svmtk_bridge.tasks.task import Features
 from svmtk_bridge.trees import words
@@ -22,12 +25,13 @@ from svmtk_bridge.trees.knowledge import Source, look_up
 from svmtk_bridge.trees.registry import find_operation
 from svmtk_bridge.trees.word_classes import WordClasses
 from svmtk_bridge.trees.wordnet import wordnet_source
+from svmtk_bridge.vectors.table import VectorTable
 
 MAX_NODES = 20_000
 _BATCH = 2000
 _UNLABELLED = (0, "")
-_Line = tuple[tuple[str, ...], int, str, int | None]
-"""An example's trees, target, comment and qid."""
+_Line = tuple[tuple[str, ...], tuple[str, ...], int, str, int | None]
+"""An example's trees, pooled vectors, target, comment and qid."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +39,11 @@ class Batch(ExampleFile):
     """The examples of some sentences of one document, and their flat features by name."""
 
     features: Sequence[Features] = ()
+
+
+class HasNotes(Protocol):
+    @property
+    def notes(self) -> Notes: ...
 
 
 class Converter:
@@ -49,12 +58,15 @@ class Converter:
         word_classes: WordClasses | None = None,
         classes: Iterable[str] = (),
         negative: str | None = None,
+        vectors: WordVectors | None = None,
     ) -> None:
+        assert vectors or not recipe.vectors
+        self.vectors = vectors
         self.recipe = replace(recipe, negative=negative or recipe.negative)
         self._written = recipe.to_dict()
         self._numbers = {name: number for number, name in enumerate(classes, 1)}
         self._sources = _sources(recipe, word_classes)
-        self.can_fork = not recipe.wordnet
+        self.can_fork = not (recipe.wordnet or vectors)
         """False where processes would share an open file, and so its position."""
         for name in recipe.operations:
             find_operation(name)
@@ -70,15 +82,20 @@ class Converter:
         notes = Notes(self._written, misses=found.misses if found else [])
         rows: list[_Line] = []
         features: list[Features] = []
+        made = Rows()
+        if self.vectors:
+            self.vectors.prefetch([document])
         for number, given in enumerate(document.sentences):
             notes.labels.update(token.deprel for token in given.tokens if token.deprel)
             if not (chosen := task.candidates(given)):
                 continue
             if len(rows) >= _BATCH:
-                yield _batch(rows, features, notes)
-                rows, features, notes = [], [], Notes(notes.recipe, set(notes.labels))
+                yield _batch(rows, features, notes, made)
+                rows, features, notes, made = [], [], Notes(notes.recipe, set(notes.labels)), Rows()
             sentence = words.composed(given) if self.recipe.normalize else given
             sentence = look_up(task.without_answers(sentence), self._sources)
+            if self.vectors:
+                sentence = made.attach(sentence, self.vectors.of(sentence))
             notes.sentences[document.name, sentence.id] = store(document.name, sentence)
             qid = _qid(group) if (group := task.group(given)) else None
             encode = task.encoder(sentence)
@@ -90,9 +107,10 @@ class Converter:
                 if found and number not in found.unlabelled:
                     target, label = self._class(found.classes.get((number, candidate)))
                 info = format_info(task.info(sentence, candidate))
-                rows.append((encoded.trees, target, f"{label}{place} {info}", qid))
+                pooled = (made.pooled(task.pools(sentence, candidate, encoded)),) if made else ()
+                rows.append((encoded.trees, pooled, target, f"{label}{place} {info}", qid))
                 features.append(encoded.features)
-        yield _batch(rows, features, notes)
+        yield _batch(rows, features, notes, made)
 
     def _class(self, name: str | None) -> tuple[int, str]:
         """The target, and the start of the comment."""
@@ -113,13 +131,15 @@ def _qid(group: str) -> int:
     return int(hashlib.sha256(group.encode()).hexdigest()[:12], 16)
 
 
-def _batch(rows: list[_Line], features: list[Features], notes: Notes) -> Batch:
+def _batch(rows: list[_Line], features: list[Features], notes: Notes, made: Rows) -> Batch:
     examples = [
-        Example(trees, (vector,), target, comment, qid, notes=notes)
-        for (trees, target, comment, qid), vector in zip(
+        Example(trees, (vector, *pooled), target, comment, qid, notes=notes)
+        for (trees, pooled, target, comment, qid), vector in zip(
             rows, hashed_vectors(features), strict=True
         )
     ]
+    if made:
+        notes.tables = (made.table(text for row in rows for text in row[0] + row[1]),)
     notes.size = len(examples)
     return Batch(examples, notes, features)
 
@@ -165,8 +185,12 @@ def corpus_converter(
     word_classes: WordClasses | None = None,
     *,
     labelled: bool = True,
+    vectors: WordVectors | None = None,
 ) -> Converter:
-    """Check a whole corpus, and number its classes in alphabetical order."""
+    """Check a whole corpus, and number its classes in alphabetical order.
+
+    Without `vectors` from an earlier conversion, the recipe's are fitted on these documents.
+    """
     classes: set[str] = set()
     negative = recipe.rules.negative(documents)
     task = replace(recipe, negative=negative).rules
@@ -174,7 +198,11 @@ def corpus_converter(
         task.check(document)
         classes.update(task.gold(document).classes.values() if labelled else ())
     _check_names(documents)
-    return Converter(recipe, word_classes, sorted(classes), negative)
+    if vectors:
+        vectors.prefetch(documents)
+    elif vectors := fit_vectors(recipe, documents):
+        recipe = vectors.recipe
+    return Converter(recipe, word_classes, sorted(classes), negative, vectors)
 
 
 def corpus_batches(
@@ -192,21 +220,39 @@ def corpus_batches(
 
 def convert(
     documents: Iterable[Document],
-    recipe: Recipe,
+    recipe: Recipe | None = None,
     word_classes: WordClasses | None = None,
     *,
     labelled: bool = True,
+    like: HasNotes | None = None,
+    vectors: StrPath | None = None,
 ) -> ExampleFile:
-    """One example for each candidate of the documents, with the recipe, sentences and misses."""
+    """One example for each candidate of the documents, with the recipe, sentences and misses.
+
+    In place of a recipe, `like` takes that of earlier examples or of a model, with its projection
+    of word vectors. `vectors` then says where their source lies, if it has moved.
+    """
+    known = None
+    if like is not None and recipe is None:
+        if not hasattr(like, "notes"):
+            raise TypeError("like takes what convert, read_examples, train or load_model returns")
+        recipe, known = required_recipe(like.notes, "like"), vectors_like(like.notes, vectors)
+    elif recipe is None or like is not None or vectors is not None:
+        raise TypeError("give convert either a recipe, such as Recipe(vectors=...), or like=")
     documents = recipe.rules.arranged(list(documents))
     examples: list[Example] = []
-    notes = Notes(recipe.to_dict())
-    converter = corpus_converter(documents, recipe, word_classes, labelled=labelled)
+    converter = corpus_converter(documents, recipe, word_classes, labelled=labelled, vectors=known)
+    notes, blocks = Notes(converter.recipe.to_dict()), []
     for batch in corpus_batches(converter, documents, labelled=labelled):
         examples += batch.examples
         notes.labels |= batch.notes.labels
         notes.sentences |= batch.notes.sentences
         notes.misses += batch.notes.misses
+        blocks += [block for table in batch.notes.tables for block in table.blocks]
+    if converter.vectors:
+        notes.tables = (VectorTable.of([converter.vectors.projection.block(), *blocks]),)
+        examples = [replace(example, notes=notes) for example in examples]
+        notes.size = len(examples)
     if labelled and recipe.rules.finds != "relations" and any(each.relations for each in documents):
         warnings.warn(
             f"this recipe labels {recipe.task}, and leaves out the documents' relations; "

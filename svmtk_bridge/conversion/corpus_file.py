@@ -1,6 +1,7 @@
 """Convert a corpus straight into a file, without holding its examples."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 from svmtk_bridge import progress
@@ -8,11 +9,13 @@ from svmtk_bridge.conversion.converter import Batch, corpus_batches, corpus_conv
 from svmtk_bridge.conversion.processes import CAN_FORK, forked_map
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.conversion.summary import Summary, summarise
+from svmtk_bridge.conversion.word_vectors import WordVectors
 from svmtk_bridge.corpora.document import Document
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Dialect, Notes, format_line
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.trees.word_classes import WordClasses
+from svmtk_bridge.vectors.table import table_stream
 
 _WORDS_IN_A_PART, _FEWEST_PARTS, _MOST_WORDS = 800, 6, 50_000
 
@@ -24,18 +27,25 @@ def write_converted(
     word_classes: WordClasses | None = None,
     dialect: Dialect = "plugin",
     processes: int = 1,
+    vectors: WordVectors | None = None,
 ) -> Summary:
     """Write what `convert` would return, whole or not at all."""
+    if recipe.vectors and dialect != "plugin":
+        raise InputError(
+            f"SVM-light-TK reads no word vectors; leave out {parameter('dialect', dialect)}"
+        )
     documents = recipe.rules.arranged(documents)
-    converter = corpus_converter(documents, recipe, word_classes)
+    converter = corpus_converter(documents, recipe, word_classes, vectors=vectors)
     summary = replace(summarise(documents, recipe), dialect=dialect)
     if not summary.examples:
         raise InputError(f"nothing to write: no sentence of the input has {recipe.rules.wanted()}")
     labels = {t.deprel for each in documents for s in each.sentences for t in s.tokens} - {""}
-    header = list(Notes(recipe.to_dict(), labels).lines())
+    header = list(Notes(converter.recipe.to_dict(), labels).lines())
 
     def lines(batches: Iterable[Batch]) -> Iterator[str]:
         for batch in batches:
+            for each in batch.notes.tables:
+                table.write(each.data)
             if dialect == "plugin":
                 notes = Notes(sentences=batch.notes.sentences, misses=batch.notes.misses)
                 yield from (f"{line}\n" for line in notes.lines() if line not in header)
@@ -45,7 +55,11 @@ def write_converted(
         return "".join(lines(batch for each in parts[number] for batch in converter.batches(each)))
 
     parts = _parts(documents) if processes > 1 and CAN_FORK and converter.can_fork else []
-    with write_text(path) as stream:
+    with ExitStack() as outputs:
+        stream = outputs.enter_context(write_text(path))
+        if converter.vectors:
+            table = outputs.enter_context(table_stream(path))
+            table.write(bytes(converter.vectors.projection.block()))
         if dialect == "plugin":
             stream.writelines(f"{line}\n" for line in header)
         if len(parts) < _FEWEST_PARTS:

@@ -19,8 +19,10 @@ def style_of(examples: Sequence[Example]) -> Style | None:
 
 
 def default_kernel(examples: Sequence[Example]) -> str:
-    """The tree kernel that suits the trees, plus `linear` if the examples have vectors."""
+    """The tree kernel that suits the trees, plus `linear` if the examples have flat features."""
     if not any(example.trees for example in examples):
         return "linear"
+    if (recipe := recipe_of(examples[0].notes)) and recipe.vectors:
+        return recipe.rules.vector_kernel.format(trees=recipe.rules.style.smoothed)
     trees = style.kernel if (style := style_of(examples)) else "ptk"
     return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees

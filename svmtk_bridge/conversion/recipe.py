@@ -1,13 +1,16 @@
 """The choices that shape examples and classes. Example files and models carry them."""
 
+import json
+import os
 import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from numbers import Integral
 from typing import Any, get_args
 
 from svmtk_bridge.corpora.formats import format_named
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples.notes import Notes, refuse_differences
 from svmtk_bridge.tasks import TASKS, Task
 from svmtk_bridge.tasks.options import Classes, Options
@@ -26,6 +29,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
 _DEFAULTS = {each.name: each.default for each in fields(Options)}
 _ALWAYS_WRITTEN = list(_DEFAULTS)[: list(_DEFAULTS).index("word_classes") + 1]
 """The keys of the first release. Later ones are written only where they are not the default."""
+_OF_VECTORS = ("layer", "dimensions", "revision", "projection")
 _UNLESS_CHOSEN = {"prune": "none", "decorate": ()}
 
 
@@ -53,6 +57,9 @@ class Recipe(Options):
             raise InputError(
                 f"decorate: {MISC}{self.target} is the target, and would put the answer in the tree"
             )
+        for key in _OF_VECTORS:
+            if self.vectors is None and getattr(self, key) is not None:
+                raise InputError(f"{key}: applies only with {parameter('vectors')}")
         if self.positive == self.negative:
             raise InputError(f"positive: {self.positive!r} is the name of the negative class")
 
@@ -63,7 +70,7 @@ class Recipe(Options):
 
     def _defaults(self) -> dict[str, object]:
         task = self.rules
-        tree = {"tree": next(iter(task.styles))}
+        tree = {"tree": task.default_tree}
         return {**_DEFAULTS, **_UNLESS_CHOSEN, **tree, **task.style.defaults, **task.defaults()}
 
     def _conflict(self, key: str) -> str:
@@ -123,6 +130,22 @@ def recipe_like(notes: Notes) -> Recipe | None:
     return replace(recipe, normalize=False) if recipe and _has_decomposed_text(notes) else recipe
 
 
+def required_recipe(notes: Notes, place: str, choices: Mapping[str, Any] | None = None) -> Recipe:
+    """As `recipe_like`, for a user who asks for it. Any `choices` must agree with it."""
+    if (recipe := recipe_like(notes)) is None:
+        raise InputError(
+            f"{place}: has no recipe; name a file that convert wrote in the plugin dialect, "
+            f"or a model that was trained on one"
+        )
+    for key, value in (choices or {}).items():
+        if _checked(key, value) != getattr(recipe, key):
+            raise InputError(
+                f"{place}: was made with {key} {json.dumps(getattr(recipe, key))}, and "
+                f"{parameter('like')} takes the whole recipe; leave out {parameter(key)}"
+            )
+    return recipe
+
+
 def _has_decomposed_text(notes: Notes) -> bool:
     """Release 0.1.0 left accents as they came, and had no key to say so."""
     texts = (sentence.text for sentence in notes.sentences.values())
@@ -153,6 +176,12 @@ def _checked(key: str, value: object) -> object:
         if not isinstance(value, bool):
             raise InputError(f"{key}: found {value!r}; expected true or false")
         return value
+    if key in ("layer", "dimensions"):
+        if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
+            raise InputError(f"{key}: found {value!r}; expected a whole number from 1")
+        return int(value)
+    if key == "vectors" and isinstance(value, os.PathLike):
+        return os.fspath(value)
     if not isinstance(_UNLESS_CHOSEN.get(key, _DEFAULTS[key]), tuple):
         return _name(key, value)
     if not isinstance(value, list | tuple):

@@ -11,7 +11,9 @@ from svmtk_bridge.examples.formats import format_of, refuse_other_kinds
 from svmtk_bridge.examples.kelp import Choice
 from svmtk_bridge.examples.lines import Dialect, format_line
 from svmtk_bridge.examples.notes import Notes
+from svmtk_bridge.examples.references import own_table, tables_of
 from svmtk_bridge.files import StrPath, read_lines, write_text
+from svmtk_bridge.vectors.table import tables_of_file, write_table
 
 FOREST = ("|BT", "|ET|")
 """Around the trees of a line, where SVM-light and SVM-light-TK take a CR as part of the line."""
@@ -25,10 +27,11 @@ class ExampleFile(Sequence[Example]):
     notes: Notes = field(default_factory=Notes)
 
     def __post_init__(self) -> None:
-        if self.notes == Notes():
+        if self.notes == Notes() and not self.notes.tables:
             object.__setattr__(self, "notes", notes_of(self.examples))
         if any(example.notes is not self.notes for example in self.examples):
-            notes = replace(self.notes, size=len(self.examples))
+            tables = tuple(dict.fromkeys(self.notes.tables + tables_of(self.examples)))
+            notes = replace(self.notes, size=len(self.examples), tables=tables)
             object.__setattr__(self, "notes", notes)
             object.__setattr__(self, "examples", [replace(e, notes=notes) for e in self.examples])
 
@@ -60,7 +63,7 @@ def notes_of(examples: Iterable[object]) -> Notes:
     for example in examples:
         if isinstance(example, Example) and example.notes:
             parts.setdefault(id(example.notes), (example.notes, []))[1].append(example)
-    joined = Notes()
+    joined = Notes(tables=tables_of(own[0] for _, own in parts.values()))
     for notes, own in parts.values():
         is_whole = len(own) >= notes.size
         if is_whole and len(parts) == 1:
@@ -85,6 +88,7 @@ def stream_examples(
 ) -> Iterator[Example]:
     """The examples one by one. `notes` fills as the file goes by, and is whole only at its end."""
     empty, read = True, None
+    notes.tables = notes.tables or tables_of_file(path)
     for number, line in read_lines(path, encoding, unbroken=FOREST):
         place = f"{path}:{number}"
         if empty:
@@ -132,10 +136,11 @@ def read_chosen(path: StrPath, encoding: str, choice: Choice) -> ExampleFile:
 
 
 def write_examples(path: StrPath, examples: Iterable[Example], dialect: Dialect = "plugin") -> None:
-    """Write examples, and in the plugin dialect their notes, whole or not at all."""
+    """Write examples, and in the plugin dialect their notes and table, whole or not at all."""
     examples = examples if isinstance(examples, Sequence) else list(examples)
     notes = notes_of(examples)
     with write_text(path) as stream:
         if dialect == "plugin" and (isinstance(examples, ExampleFile) or notes != Notes()):
             stream.writelines(f"{line}\n" for line in notes.lines())
         stream.writelines(f"{format_line(example, dialect)}\n" for example in examples)
+        write_table(path, own_table(examples, notes))

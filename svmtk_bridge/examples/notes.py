@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.vectors.table import Tables
 
 PREFIX = "#svmtk "
 NOTE = re.compile(r"#svmtk\s+(\S*)\s*(.*)", re.DOTALL)
@@ -53,6 +54,8 @@ class Notes:
     """Later ones that have other keys, with their places. Only their defaults can conflict."""
     size: int = field(default=0, compare=False)
     """The number of examples, which tells a part of the file from the whole."""
+    tables: Tables = field(default=(), compare=False, repr=False)
+    """Where the word vectors and their projection are."""
 
     def add_recipe(self, recipe: dict[str, Any], place: str) -> None:
         if self.recipe is None:
@@ -143,7 +146,10 @@ def refuse_differences(
         if expected[key] != found[key]
     ]
     if differences:
+        cure = "both with the same options"
+        if expected.get("projection") != found.get("projection"):
+            cure = f"these examples with {parameter('like')}, which takes the earlier vectors"
         raise InputError(
             f"{place}: the conversion recipe conflicts with that of {other} "
-            f"({'; '.join(differences)}); convert both with the same options"
+            f"({'; '.join(differences)}); convert {cure}"
         )

@@ -43,6 +43,16 @@ class Options:
     """Take each pair of mentions in both orders, and number the arguments by their role."""
     normalize: bool = True
     """Spell each accented letter as one character (NFC), however the input spells it."""
+    vectors: str | None = None
+    """The source of word vectors: an encoder's name or folder, a file, or `spacy:NAME`."""
+    layer: int | None = None
+    """The encoder's layer, from 1. The default lies two thirds of the way up."""
+    dimensions: int | None = None
+    """To how many the vectors are projected: 128, or all where the source has fewer."""
+    revision: str | None = None
+    """The source's commit or checksum. Conversion fills it in."""
+    projection: str | None = None
+    """The checksum of the projection that conversion fitted."""
 
     @property
     def knowledge(self) -> tuple[str, ...]:

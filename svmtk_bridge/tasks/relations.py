@@ -10,7 +10,7 @@ from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence,
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Miss
 from svmtk_bridge.tasks.relation_features import relation_features
-from svmtk_bridge.tasks.styles import FEATURES, roles
+from svmtk_bridge.tasks.styles import FEATURES, roles, word_centred
 from svmtk_bridge.tasks.task import (
     Annotation,
     Candidate,
@@ -24,6 +24,7 @@ from svmtk_bridge.tasks.task import (
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.reshaping import lift_function_words, merge_mentions
 from svmtk_bridge.trees.tree import Tree
+from svmtk_bridge.trees.word_trees import connecting_path
 
 MAX_MENTIONS = 200
 _FORWARDS, _BACKWARDS = "(1,2)", "(2,1)"
@@ -39,7 +40,13 @@ def split_direction(class_name: str) -> tuple[str, str]:
 class Relations(Task):
     """A candidate is the indices of two mentions: in text order, or with `ordered` in each."""
 
-    styles: ClassVar = {"features": FEATURES, "roles": roles("modifiers")}
+    styles: ClassVar = {
+        "features": FEATURES,
+        "roles": roles("modifiers"),
+        "words": word_centred(connecting_path, "role"),
+    }
+    vector_style = "words"
+    vector_kernel = "{trees}+2*linear@0+4*rbf@1:g=0.25"
     keys = ("directed", "implicit", "mention_types", "symmetric", "ordered")
     ids = ("arg1", "arg2")
     finds = "relations"
@@ -190,6 +197,17 @@ class Relations(Task):
 
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
         return [(sentence.mentions[i].start, sentence.mentions[i].end) for i in candidate]
+
+    def pools(
+        self, sentence: Sentence, candidate: Candidate, encoded: Encoded
+    ) -> list[Sequence[int]]:
+        """Each argument, the words between the two, and the other words on their path."""
+        spans, tree = self.spans(sentence, candidate), encoded.wholes[0]
+        (_, start), (end, _) = sorted(spans)
+        above, (up, down) = tree.paths()
+        path = [node.token for node in (*up, above[-1], *down) if node.token is not None]
+        inner = [token for token in path if token not in tree.targets]
+        return [*(range(*span) for span in spans), range(start, end), inner]
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
         options = self.options

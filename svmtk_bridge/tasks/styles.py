@@ -24,6 +24,8 @@ class Style:
     """The options that only the styles which list them have."""
     has_node_features: bool = False
     """Whether labels are lists of features, as the relation kernels need and no others read."""
+    smoothed: str = "sptk:tf=0.2"
+    """The tree kernel that suits it where words have vectors."""
 
 
 def roles(pruning: str) -> Style:
@@ -37,6 +39,14 @@ def roles(pruning: str) -> Style:
     )
 
 
+def word_centred(shape: Callable[[Tree], Tree], *decorations: str) -> Style:
+    return Style("ptk", dependency_tree, lambda tree, _: shape(tree), {"decorate": decorations})
+
+
 FEATURES = Style(
-    "path-dtk", feature_tree, lambda tree, options: set_arguments(tree), has_node_features=True
+    "path-dtk",
+    feature_tree,
+    lambda tree, options: set_arguments(tree),
+    has_node_features=True,
+    smoothed="path-dtk:w=16",
 )

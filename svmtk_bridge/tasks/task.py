@@ -68,6 +68,7 @@ class Found:
     score: float
     """The decision value."""
     symmetric: bool = False
+    probability: float | None = None
     """Whether it is a relation of a type without direction, where other types have one."""
 
 
@@ -79,6 +80,10 @@ class Task(ABC):
 
     styles: ClassVar[Mapping[str, Style]]
     """Its trees by name, the default first. Each brings its default kernel."""
+    vector_style: ClassVar[str | None] = None
+    """Its default tree where words have vectors, if that is another one."""
+    vector_kernel: ClassVar[str] = "{trees}+linear@0+rbf@1:g=0.5"
+    """Its default kernel there. The second vector joins the `pools`, each of unit length."""
     keys: ClassVar[tuple[str, ...]] = ()
     """The options that only the tasks which list them have."""
     ids: ClassVar[tuple[str, ...]] = ()
@@ -180,9 +185,20 @@ class Task(ABC):
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
         """From which token up to which each part of the candidate reaches."""
 
+    def pools(
+        self, sentence: Sentence, candidate: Candidate, encoded: Encoded
+    ) -> list[Sequence[int]]:
+        """The sets of tokens whose mean word vectors describe the candidate. One may be empty."""
+        spans = self.spans(sentence, candidate) or [(0, len(sentence.tokens))]
+        return [range(*span) for span in spans]
+
+    @property
+    def default_tree(self) -> str:
+        return (self.options.vectors and self.vector_style) or next(iter(self.styles))
+
     @property
     def style(self) -> Style:
-        return self.styles[self.options.tree or next(iter(self.styles))]
+        return self.styles[self.options.tree or self.default_tree]
 
     def whole_tree(self, sentence: Sentence) -> Tree:
         named = map(decoration, self.options.decorate or ())

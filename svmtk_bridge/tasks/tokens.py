@@ -1,13 +1,13 @@
 """A class for each word: events, answer types, or any label in the MISC column."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from svmtk_bridge.corpora.document import Document, Mention, Sentence
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.examples import Miss
-from svmtk_bridge.tasks.styles import roles
+from svmtk_bridge.tasks.styles import roles, word_centred
 from svmtk_bridge.tasks.task import (
     Annotation,
     Candidate,
@@ -21,6 +21,7 @@ from svmtk_bridge.tasks.task import (
 from svmtk_bridge.tasks.token_features import token_features
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.contexts import context_texts
+from svmtk_bridge.trees.word_trees import neighbourhood
 
 _USUAL = ("roles", "ancestors-children", "parent", ())
 
@@ -28,7 +29,12 @@ _USUAL = ("roles", "ancestors-children", "parent", ())
 class Tokens(Task):
     """A candidate is the index of a word that is no punctuation."""
 
-    styles: ClassVar = {"roles": roles("ancestors-children")}
+    styles: ClassVar = {
+        "roles": roles("ancestors-children"),
+        "words": word_centred(neighbourhood, "role", "pos"),
+    }
+    vector_style = "words"
+    vector_kernel = "{trees}+0.5*linear@0+2*rbf@1:g=0.16"
     keys = ("target",)
     ids = ("token",)
     finds = "entities"
@@ -84,6 +90,7 @@ class Tokens(Task):
         options, whole = self.options, self.whole_tree(sentence)
         features = token_features(sentence.tokens, options.knowledge)
         usual = (options.tree, options.prune, options.mark, options.operations) == _USUAL
+        usual = usual and not options.vectors
         texts = context_texts(whole) if usual else {}
 
         def encode(candidate: Candidate) -> Encoded:
@@ -99,6 +106,15 @@ class Tokens(Task):
 
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
         return [(candidate[0], candidate[0] + 1)]
+
+    def pools(
+        self, sentence: Sentence, candidate: Candidate, encoded: Encoded
+    ) -> list[Sequence[int]]:
+        """The word, which counts twice, its two neighbours, its head, and all words before it."""
+        (index,) = candidate
+        head, every = sentence.tokens[index].head, range(len(sentence.tokens))
+        before, after = every[:index], every[index + 1 :]
+        return [[index], [index], before[-1:], after[:1], [] if head is None else [head], before]
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
         for info, name, score in decisions:

@@ -32,8 +32,13 @@ class Projection:
 
     def __call__(self, words: Matrix) -> NDArray[np.float16]:
         """Words without a vector stay without."""
-        projected = words.astype(np.float32) @ self.matrix[:, :-1].T + self.matrix[:, -1]
+        projected = words @ self._weights + self.matrix[:, -1]
         return unit(projected * words.any(axis=1, keepdims=True)).astype("<f2")
+
+    @cached_property
+    def _weights(self) -> NDArray[np.float64]:
+        """In double precision, so that the order of the sums does not show in a vector's id."""
+        return np.ascontiguousarray(self.matrix[:, :-1].T, np.float64)
 
     @cached_property
     def checksum(self) -> str:

@@ -5,17 +5,19 @@ import os
 import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.files import StrPath
+from svmtk_bridge.files import StrPath, replacing
 from svmtk_bridge.vectors.words import Matrix
 
 SUFFIX = ".vectors"
@@ -130,6 +132,22 @@ Tables = tuple[VectorTable, ...]
 def table_path(path: StrPath) -> Path:
     """Where the table of an example file, or of an exported model, lies."""
     return Path(f"{os.fspath(path)}{SUFFIX}")
+
+
+@contextmanager
+def table_stream(path: StrPath) -> Iterator[BinaryIO]:
+    """Write the table that belongs to the file `path`, whole or not at all."""
+    if (Path(path).exists() and not Path(path).is_file()) or str(path).startswith("/dev/std"):
+        raise InputError(f"{path}: word vectors go in a table beside the output, so name a file")
+    with replacing(table_path(path)) as scratch, scratch.open("wb") as stream:
+        yield stream
+
+
+def write_table(path: StrPath, tables: Tables) -> None:
+    """Write these beside the file `path`, if there are any."""
+    if tables:
+        with table_stream(path) as stream:
+            stream.writelines(table.data for table in tables)
 
 
 def tables_of_file(path: StrPath) -> Tables:

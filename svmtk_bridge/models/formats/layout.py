@@ -6,6 +6,7 @@ line for each support vector, with alpha * y as its target.
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
@@ -14,10 +15,13 @@ import numpy as np
 from svmtk_bridge.errors import InputError, parameter, read_each
 from svmtk_bridge.examples import Example, parse_line
 from svmtk_bridge.examples.file import FOREST
+from svmtk_bridge.examples.notes import Notes
+from svmtk_bridge.examples.references import own_table
 from svmtk_bridge.files import StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.classes import Classes
 from svmtk_bridge.models.contents import Contents
+from svmtk_bridge.vectors.table import tables_of_file
 
 SIGNS = Classes(("1",), "-1", named=False)
 VERSION_PREFIX = "SVM-light Version "
@@ -108,13 +112,18 @@ class ModelReader:
                 f"{self.place}: the last line has no line end, so the model may be cut short; "
                 f"copy it again, or add the line end if the model is whole"
             )
-        support = [replace(line, target=math.copysign(1, line.target)) for line in lines]
+        notes = Notes(tables=tables_of_file(self.path))
+        support = [replace(e, target=math.copysign(1, e.target), notes=notes) for e in lines]
+        # A kernel that reads no vector of the table works without it.
+        with suppress(InputError):
+            notes.tables = own_table(support, notes)
         return Contents(
             kernel,
             list(map(first_vector_only, support)) if built_in else support,
             np.array([line.target for line in lines], dtype=np.float64).reshape(-1, 1),
             np.array([bias]),
             SIGNS,
+            notes,
             training=training,
             built_in=built_in,
         )

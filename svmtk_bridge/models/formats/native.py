@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 import sys
+from base64 import b64decode, b64encode
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
@@ -20,10 +22,13 @@ from svmtk_bridge.models.calibration import Calibration
 from svmtk_bridge.models.classes import Classes
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats.layout import ModelReader
+from svmtk_bridge.vectors.table import VectorTable
 
 MAGIC = "svmtk-bridge model "
 FORMAT_VERSION = 1
 _CHECKSUM = "sha256 "
+_TABLE_BYTES_A_LINE = 3 << 14
+_BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
 
 
 def write(path: StrPath, model: Contents) -> None:
@@ -103,12 +108,15 @@ def _records(model: Contents) -> Iterator[dict[str, Any]]:
         }
     for sentence in model.notes.sentences.values():
         yield {"doc": sentence.document, "sent": sentence.id, "text": sentence.text}
+    for data in (table.data for table in model.notes.tables):
+        for start in range(0, len(data), _TABLE_BYTES_A_LINE):
+            yield {"table": b64encode(data[start : start + _TABLE_BYTES_A_LINE]).decode()}
 
 
 def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
     header = _header(*records[0], threads)
     biases, notes = header.biases, header.notes
-    support, rows = [], []
+    support, rows, table = [], [], bytearray()
 
     def add(record: tuple[str, str]) -> None:
         place, line = record
@@ -125,10 +133,14 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
                 rows.append(row)
             case {"doc": str(document), "sent": str(id_), "text": str(text)}:
                 notes.sentences[document, id_] = StoredSentence(document, id_, text)
+            case {"table": str(text)} if _BASE64.fullmatch(text) and len(text) % 4 == 0:
+                table.extend(b64decode(text))
             case _:
                 raise _malformed(place, "a support vector or a sentence")
 
     read_each(add, records[1:])
+    if table:
+        notes.tables = (VectorTable(bytes(table), records[0][0].rpartition(":")[0]),)
     coefficients = np.array(rows, dtype=np.float64).reshape(len(rows), len(biases))
     return replace(header, support=support, coefficients=coefficients)
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples import Example, format_line, parse_line
+from svmtk_bridge.examples import Example, Notes, format_line, parse_line
+from svmtk_bridge.examples.references import own_table
 from svmtk_bridge.files import StrPath, read_text, write_text
 from svmtk_bridge.kernels import Kernel, with_defaults
 from svmtk_bridge.models.contents import Contents
@@ -18,6 +19,7 @@ from svmtk_bridge.models.formats.layout import (
     highest_index,
     weighted,
 )
+from svmtk_bridge.vectors.table import write_table
 
 _VERSION = "V6.02"
 _USER_KERNEL = 4
@@ -77,6 +79,7 @@ def write(path: StrPath, model: Contents, column: int = 0, home: Path | None = N
 
     The threshold goes into the bias, since that program cuts at 0.
     A specification too long for `-u` goes into a file beside the model, which is returned.
+    Word vectors go into a table beside it.
     `home` is the folder that both will be moved to.
     """
     lines = weighted(model, column)
@@ -98,6 +101,7 @@ def write(path: StrPath, model: Contents, column: int = 0, home: Path | None = N
     with write_text(path) as stream:
         stream.writelines(f"{line}\n" for line in header)
         stream.writelines(f"{format_line(line)}\n" for line in lines)
+        write_table(path, own_table(lines, Notes(tables=model.notes.tables)))
         if kernel_file:
             with write_text(kernel_file) as kernel_stream:
                 kernel_stream.write(f"{spec}\n")

@@ -21,6 +21,7 @@ from svmtk_bridge.solvers.memory import left_for_host
 from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.svmlight.programs import find_program, run
 from svmtk_bridge.solvers.training_set import TrainingSet
+from svmtk_bridge.vectors.table import VARIABLE, table_path
 
 _KERNEL_FILE = ".svmtk-scratch.kernel"
 _WORKING_SET = 10
@@ -90,7 +91,7 @@ def learn(
     command += ["-c", repr(float(c)), "-j", repr(float(cost_factor)), "-l", "transduced"]
     if epsilon is not None:
         command += ["-z", "r", "-w", repr(float(epsilon))]
-    environment = {"SVMTK_CACHE_MB": str(_PLUGIN_CACHE_MB)}
+    environment = {"SVMTK_CACHE_MB": str(_PLUGIN_CACHE_MB), VARIABLE: ""}
     if threads is not None:
         environment["SVMTK_THREADS"] = str(threads)
 
@@ -98,6 +99,8 @@ def learn(
         folder = Path(scratch)
         (folder / _KERNEL_FILE).write_text(spec, encoding="utf-8")
         write_examples(folder / "examples", _padded(_numbered(examples), kernel))
+        if (table := table_path(folder / "examples")).exists():
+            environment[VARIABLE] = table.name
         output = run(
             [*command, *options, "examples", "model"],
             folder,

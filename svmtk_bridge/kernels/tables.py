@@ -1,0 +1,31 @@
+"""Which table gives each example its word vectors."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from svmtk_bridge import native
+from svmtk_bridge.errors import InputError
+from svmtk_bridge.examples import Example
+from svmtk_bridge.examples.references import referred_rows
+from svmtk_bridge.vectors.table import VectorTable
+
+_Result = TypeVar("_Result")
+Handles = list[native.Handle | None]
+
+
+def with_tables(
+    work: Callable[[Handles], _Result],
+    examples: Sequence[Example],
+    word_space: VectorTable | None = None,
+) -> _Result:
+    """Do the work with each example's own table, and only if that fails search the others."""
+    notes = {id(each.notes): each.notes for each in examples if each.notes}
+    firsts = {key: each.tables[0] for key, each in notes.items() if each.tables}
+    handles = {key: table.handle for key, table in firsts.items() if table.exists}
+    lent = word_space.handle if word_space else None
+    try:
+        return work([lent or handles.get(id(each.notes)) for each in examples])
+    except InputError:
+        if not (blocks := referred_rows(examples)):
+            raise
+    return work([VectorTable.of(blocks).handle] * len(examples))
