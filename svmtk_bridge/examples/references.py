@@ -37,12 +37,12 @@ def referred_rows(examples: Sequence[Example]) -> list[Block]:
 
 def own_table(examples: Sequence[Example], notes: Notes) -> Tables:
     """One table with all that these examples and their recipe need and no more, or none."""
-    blocks = referred_rows(examples)
+    blocks, tables = referred_rows(examples), notes.tables + tables_of(examples)
     if checksum := (notes.recipe or {}).get("projection"):
-        if (projection := noted(notes.tables, checksum)) is None:
-            raise missing_rows(notes.tables, "the recipe", "the projection of its word vectors")
+        if (projection := noted(tables, checksum)) is None:
+            raise missing_rows(tables, "the recipe", "the projection of its word vectors")
         blocks.insert(0, projection)
-    elif not blocks and (names := noted(notes.tables[:1], NAMES)):
+    elif not blocks and (names := noted(tables[:1], NAMES)):
         blocks.append(names)
     return (VectorTable.of(blocks),) if blocks else ()
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels.items import Item, as_example
 from svmtk_bridge.kernels.prepared import Prepared
+from svmtk_bridge.kernels.tables import read_vectors, with_tables
+from svmtk_bridge.vectors.table import VectorTable
 
 _EXAMPLES_PER_CALL = 4096
 _NODE_PAIRS_PER_CALL = 50_000_000
@@ -51,12 +53,19 @@ class Kernel:
         self.spec = spec
         self.threads = threads
         self._handle = native.create_kernel(spec)
+        self._word_space: VectorTable | None = None
 
     def __repr__(self) -> str:
         return f"Kernel({self.spec!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kernel, (self.spec, self.threads)
+        return Kernel, (self.spec, self.threads), {"_word_space": self._word_space}
+
+    def _with_word_space(self, table: VectorTable) -> "Kernel":
+        """For a model: `sim=kelp` looks up the words of all examples in this table."""
+        kernel = Kernel(self.spec, self.threads)
+        kernel._word_space = table
+        return kernel
 
     @property
     def canonical(self) -> str:
@@ -100,7 +109,8 @@ class Kernel:
 
         def distinct() -> Iterator[Example]:
             for number, example in enumerate(map(as_example, items)):
-                key = tuple(example.trees), tuple(example.vectors), id(_table_of(example))
+                table = example.notes.tables[:1] if example.notes else ()
+                key = tuple(example.trees), tuple(example.vectors), table
                 positions.append(first_of.setdefault(key, len(numbers)))
                 if positions[-1] == len(numbers):
                     numbers.append(number)
@@ -115,8 +125,8 @@ class Kernel:
                 return batch[i].place or f"example {numbers[first + i]} (counted from 0)"
 
             parts = [(example.trees, example.vectors) for example in batch]
-            tables = [_table_of(example) for example in batch]
-            created, owner = native.create_examples(self._handle, parts, threads, place, tables)
+            create = partial(native.create_examples, self._handle, parts, threads, place)
+            created, owner = with_tables(create, batch, self._word_space)
             addresses.append(created)
             owners.append(owner)
         shared = np.concatenate(addresses)[positions]
@@ -136,9 +146,7 @@ class Kernel:
         example = as_example(item)
         prepared = self.prepare([example])
         sizes = [len(native.tree_nodes(tree, example.place)) for tree in example.trees]
-        indices = [
-            native.read_vector(text, _table_of(example))[0].tolist() for text in example.vectors
-        ]
+        indices = [each.tolist() for each, _ in read_vectors(example)]
         counts = sum(sizes), sum(map(len, indices)), len(self.factors) * len(support)
         (nodes, features, by_factor), rest, matches = native.split(
             self._handle, prepared.addresses, support.addresses, weights, counts
@@ -160,10 +168,6 @@ def with_defaults(spec: str, defaults: Mapping[str, float]) -> str:
     'poly@0:d=2+rbf:g=3'
     """
     return native.write_kernel(native.create_kernel(spec, [defaults[key] for key in "dgsr"]))
-
-
-def _table_of(example: Example) -> native.Handle | None:
-    return None
 
 
 def _batches(examples: Iterable[Example]) -> Iterator[list[Example]]:

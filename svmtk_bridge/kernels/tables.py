@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
@@ -29,3 +32,11 @@ def with_tables(
         if not (blocks := referred_rows(examples)):
             raise
     return work([VectorTable.of(blocks).handle] * len(examples))
+
+
+def read_vectors(example: Example) -> list[tuple[NDArray[np.uint64], NDArray[np.float64]]]:
+    """The indices and the values of each of its vectors, the pooled ones too."""
+    return with_tables(
+        lambda tables: [native.read_vector(v, tables[0], example.place) for v in example.vectors],
+        [example],
+    )

@@ -9,6 +9,7 @@ from svmtk_bridge.examples import Example, Notes
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.calibration import Calibration
 from svmtk_bridge.models.classes import Classes
+from svmtk_bridge.vectors.table import NAMES, noted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +22,7 @@ class Contents:
     biases: Floats
     classes: Classes
     notes: Notes = field(default_factory=Notes)
-    """The recipe, the parses' labels, and the text of the support vectors' sentences."""
+    """The recipe, the parses' labels, and the support vectors' sentences and word vectors."""
     training: Mapping[str, Any] = field(default_factory=dict)
     """The solver, its settings, and the size and checksum of the training data."""
     threshold: float = 0
@@ -31,3 +32,7 @@ class Contents:
     """The checksums of the training sentences."""
     built_in: bool = False
     """Of SVM-light's `-t 0` to `-t 3`, which see the first vector only, and zeros for none."""
+
+    def __post_init__(self) -> None:
+        if self.kernel.uses_word_vectors and noted(self.notes.tables[:1], NAMES):
+            object.__setattr__(self, "kernel", self.kernel._with_word_space(self.notes.tables[0]))

@@ -12,6 +12,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, StoredSentence
+from svmtk_bridge.examples.references import own_table
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.models import Classes, Model
 from svmtk_bridge.models.checksum import sentence_checksum
@@ -89,11 +90,12 @@ class TrainingSet:
             key: replace(stored[key], parse="") for key in kept
         }
         notes = Notes(self.notes.recipe, set(self.notes.labels), sentences)
-        support = [replace(self.examples[i], notes=notes) for i in used.tolist()]
+        support = [self.examples[i] for i in used.tolist()]
+        notes.tables = own_table(support, self.notes)
         seen = frozenset(sentence_checksum(stored[key]) for key in stored.keys() & ids)
         return Model(
             self.kernel,
-            support,
+            [replace(example, notes=notes) for example in support],
             coefficients[used],
             biases,
             classes,
