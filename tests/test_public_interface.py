@@ -72,4 +72,5 @@ def interface():
 def test_nothing_promised_is_gone_and_nothing_is_added_unawares():
     promised = set(PROMISED.read_text(encoding="utf-8").splitlines())
     no_longer_required = {f"{line}, required" for line in promised}
+    no_longer_required |= {line for line in promised if f"{line}, optional" in promised}
     assert set(interface()) == promised - no_longer_required
