@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 
 import click
@@ -44,6 +45,22 @@ def our_flags():
     commands = [main.get_command(None, name) for name in main.list_commands(None)]
     options = [option for each in (*commands, tk.learn, tk.classify) for option in each.params]
     return {name for option in options for name in (*option.opts, *option.secondary_opts)}
+
+
+def test_no_library_string_names_a_flag_except_in_a_whole_command():
+    flags, exempt, found = our_flags(), set(), []
+    for place, node in library_nodes():
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_docstring or isinstance(node, ast.JoinedStr):
+            exempt.update(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Constant | ast.JoinedStr) and node not in exempt:
+            prose = re.sub(
+                r"(svmtk-bridge [a-z]+|svmtk-learn|svmtk-classify) [^;]*", "", ast.unparse(node)
+            )
+            found += [
+                f"{place}: {name}" for name in re.findall(r"--[a-z-]+", prose) if name in flags
+            ]
+    assert found == []
 
 
 def test_every_parameter_that_a_message_names_has_a_flag():
