@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.scores import Counts, Scores
 
-MEASURES = ("f1", "macro_f1")
+MEASURES = ("f1", "macro_f1", "accuracy", "map", "mrr")
 
 _CONFIDENCE = 0.95
 _DRAWS_AT_ONCE = 2_000_000
@@ -64,7 +64,7 @@ def paired_bootstrap(
     _require_pairs(len(first), len(second), least=2)
     if measure not in MEASURES:
         raise InputError(f"unknown measure {measure!r}; choose {' or '.join(MEASURES)}")
-    tallies = _tallies(first), _tallies(second)
+    tallies = _tallies(first, measure), _tallies(second, measure)
 
     def differences(weights: NDArray[np.float64]) -> NDArray[np.float64]:
         a, b = (_measured(np.tensordot(weights, each, 1), measure) for each in tallies)
@@ -105,8 +105,17 @@ def corrected_t_test(first: Sequence[float], second: Sequence[float], folds: int
     return Difference(mean, mean - reach, mean + reach, p)
 
 
-def _tallies(documents: Sequence[Scores]) -> NDArray[np.float64]:
-    """Correct, predicted and gold, by document and type."""
+def _tallies(documents: Sequence[Scores], measure: str) -> NDArray[np.float64]:
+    """Correct, predicted and gold, by document and type.
+
+    Another measure is a weighted mean, which is the F of (its sum, its weight, its weight).
+    Accuracy weighs a document by its examples. For MAP and MRR, each is one group.
+    """
+    if not measure.endswith("f1"):
+        values = np.array([getattr(each, measure) for each in documents], float)
+        sizes = np.array([each.examples for each in documents])
+        weights = sizes if measure == "accuracy" else ~np.isnan(values)
+        return np.stack([np.nan_to_num(values) * weights, weights, weights], axis=1)[:, None]
     types = sorted({name for scores in documents for name in scores.types})
     counts = (scores.types.get(name, Counts()) for scores in documents for name in types)
     rows = [(each.correct, each.predicted, each.gold) for each in counts]

@@ -1,4 +1,5 @@
 import csv
+import json
 import subprocess
 
 import numpy as np
@@ -12,9 +13,12 @@ from svmtk_bridge import (
     draw,
     evaluate,
     read_corpus,
+    run_experiment,
     train,
     write_examples,
 )
+from svmtk_bridge.evaluation import Scores
+from svmtk_bridge.evaluation.significance import paired_bootstrap
 from svmtk_bridge.solvers.svmlight.programs import find_program
 from tests.features import named_features
 
@@ -114,3 +118,41 @@ def test_label_gives_negative_rows_their_class_and_score_too(run, formats, tmp_p
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines()))
     assert len(rows) == 12 and all(row["class"] == row["label"] for row in rows)
     assert all((float(row["score"]) > 0) == (row["label"] == "1") for row in rows)
+
+
+def test_an_experiment_compares_rankings(formats, tmp_path):
+    parses = f'parses = "{formats}/pairs/answers.conllu"'
+    header, *rows = (formats / "pairs/answers.csv").read_text("utf-8").splitlines(keepends=True)
+    (tmp_path / "train.csv").write_text("".join([header, *rows[:6:2], *rows[1:6:2]]), "utf-8")
+    (tmp_path / "test.csv").write_text("".join([header, *rows[6:]]), "utf-8")
+    (tmp_path / "e.toml").write_text(f"""
+        measure = "map"
+        tuning.folds = 2
+        cross_validation = {{ folds = 2, repeats = 2, nested = false }}
+        system = [
+            {{ name = "flat", solver = "liblinear", grid.c = [1, 10] }},
+            {{ name = "trees", kernel = "ptk+linear", recipe.tree = "grct" }},
+        ]
+        [corpus]
+        format = "csv"
+        text = ["question", "answer"]
+        group = "qid"
+        train = {{ inputs = "train.csv", {parses} }}
+        test = {{ inputs = "test.csv", {parses} }}
+    """)
+    run_experiment(tmp_path / "e.toml", tmp_path / "out")
+    results = json.loads((tmp_path / "out/results.json").read_text("utf-8"))
+    assert (results["data"]["train"]["documents"], results["data"]["train"]["gold"]) == (
+        2,
+        {"1": 2},
+    )
+    assert [system["test"]["map"] for system in results["systems"]] == [1, 1]
+    assert "Gain in MAP" in (tmp_path / "out/report.md").read_text("utf-8")
+
+
+def test_the_bootstrap_of_a_mean_leaves_out_groups_without_a_ranking():
+    first, second = (
+        [Scores({}, map=each) for each in own] for own in ([1, None, 0.5], [0.5, None, 0.25])
+    )
+    found = paired_bootstrap(first, second, "map", resamples=200)
+    assert (found.difference, found.high) == (0.375, 0.5)

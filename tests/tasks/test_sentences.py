@@ -13,6 +13,7 @@ from svmtk_bridge import (
     evaluate,
     read_corpus,
     read_examples,
+    run_experiment,
     train,
 )
 from tests.features import named_features
@@ -127,3 +128,16 @@ def test_each_text_given_in_python_gets_one_class(questions):
     texts = ["It is late.\n\nWhen does the bank open?", "Who built it?"]
     found = [each.found for each in labeller.label(texts, "en_core_web_md")]
     assert [each.type for (each,) in found] == ["time", "person"]
+
+
+def test_an_experiment_goes_by_accuracy(formats, tmp_path):
+    (tmp_path / "e.toml").write_text("""
+        corpus = { format = "csv", train = { inputs = "sample.csv", parses = "sample.conllu" } }
+        cross_validation = { folds = 3, repeats = 1 }
+        system = [{ name = "flat", solver = "liblinear" }, { name = "trees", kernel = "ptk" }]
+    """)
+    run_experiment(tmp_path / "e.toml", tmp_path / "out", data=formats / "csv")
+    results = json.loads((tmp_path / "out/results.json").read_text("utf-8"))
+    scores = results["systems"][0]["cross_validation"]
+    assert scores["accuracy"]["mean"] == scores["f1"]["mean"] > 0.7
+    assert "Gain in accuracy" in (tmp_path / "out/report.md").read_text("utf-8")

@@ -11,7 +11,7 @@ import numpy as np
 from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
 from svmtk_bridge.applications.experiment.plans import Plan
 from svmtk_bridge.applications.experiment.splits import Splits, make_splits
-from svmtk_bridge.arrays import Indices
+from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.conversion import Recipe, convert
 from svmtk_bridge.corpora import Document, read_corpus
 from svmtk_bridge.errors import InputError, spelling_parameters
@@ -76,14 +76,22 @@ class Corpus:
         """What the examples of some documents are scored against."""
         return self._key(documents, self.gold.dataset.positions(documents))
 
-    def document_scores(self, documents: Sequence[int], predicted: Indices) -> list[Scores]:
-        """Score the labels predicted for each document on its own. Their numbers must ascend."""
+    def document_scores(
+        self, documents: Sequence[int], predicted: Indices, values: Floats | None = None
+    ) -> list[Scores]:
+        """Score each document on its own, with `values` its ranking too. Numbers must ascend."""
         positions = self.gold.dataset.positions(documents)
         starts = np.searchsorted(self.gold.dataset.documents[positions], documents[1:])
-        parts = zip(
-            documents, np.split(positions, starts), np.split(predicted, starts), strict=True
-        )
-        return [self._key([document], own).scores(said) for document, own, said in parts]
+        found = []
+        for document, own in zip(
+            documents, np.split(np.arange(len(positions)), starts), strict=True
+        ):
+            key = self._key([document], positions[own])
+            scores = key.scores(predicted[own])
+            found.append(
+                scores if values is None or not len(own) else key.ranked(scores, values[own])
+            )
+        return found
 
     def _key(self, documents: Sequence[int], positions: Indices) -> AnswerKey:
         gold, dataset = self.gold, self.gold.dataset
@@ -127,7 +135,10 @@ class Corpus:
             owners += [number_of[info["doc"]] for info in own]
             for miss in converted.notes.misses:
                 misses.setdefault(number_of[miss.document], []).append(miss)
-        positive = sorted({info["class"] for info in infos} - {recipe.negative})
+        if not all(example.target for example in examples):
+            raise self.plan.source["corpus"].error("some texts have no class; set corpus.label")
+        negative = recipe.rules.negative([each for own in self.parts.values() for each in own])
+        positive = sorted({info["class"] for info in infos} - {negative})
         label_of = {name: label for label, name in enumerate(positive)}
         sentences: dict[tuple[int, str], int] = {}
         places = zip(owners, (info["sent"] for info in infos), strict=True)
@@ -139,7 +150,7 @@ class Corpus:
             recipe.task,
             tuple(positive),
         )
-        return Gold((*positive, recipe.negative), infos, misses, dataset)
+        return Gold((*positive, negative), infos, misses, dataset)
 
 
 def load_corpus(plan: Plan) -> Corpus:
@@ -167,13 +178,22 @@ def _read(plan: Plan, part: str) -> list[Document]:
         return spelled if value is None else f"{spelled} = {json.dumps(value)}"
 
     with plan.source["corpus"][part].blamed(), spelling_parameters(key):
-        return read_corpus(
+        recipe = plan.systems[0].settings[0].recipe
+        documents = read_corpus(
             table.format,
-            target=plan.systems[0].settings[0].recipe.target,
+            target=recipe.target,
+            text=table.text,
+            label=table.label,
+            group=table.group,
             encoding=table.encoding,
             skip_bad=table.skip_bad,
             **source,
         )
+        # The rows of a group become one document, wherever they stand.
+        by_name: dict[str, list[Document]] = {}
+        for document in recipe.rules.arranged(documents):
+            by_name.setdefault(document.name, []).append(document)
+        return list(recipe.rules.arranged([each for own in by_name.values() for each in own]))
 
 
 def _text(document: Document) -> tuple[str, ...]:
@@ -186,6 +206,8 @@ def _check_classes(corpus: Corpus) -> None:
     if len(labels) < 2:
         found = f"only the class {gold.classes[min(labels)]}" if labels else "no example"
         raise table["train"].error(f"found {found}, and training needs two classes; check [recipe]")
+    if corpus.plan.measure in ("map", "mrr") and NEGATIVE not in labels:
+        raise table["train"].error("found no wrong answer; name its class in recipe.negative")
     if corpus.test and (corpus.labels(corpus.test) == NEGATIVE).all():
         raise table["test"].error("found no positive example, so there is nothing to score")
 

@@ -188,7 +188,7 @@ def _tune(corpus: Corpus, checkpoints: Checkpoints, grids: Iterable[Grid]) -> di
         parts = _slices(len(fits), len(fits) // len(grid[0]))
         runs = [_held_out(corpus, fits[part], values[part]) for part in parts]
         scores = [run.scores(corpus) for run in runs]
-        best = np.argmax([getattr(each, plan.measure) for each in scores])
+        best = np.argmax([getattr(each, plan.measure) or 0 for each in scores])
         searches[grid] = Search(int(best), scores, runs)
     return searches
 

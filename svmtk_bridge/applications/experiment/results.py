@@ -49,6 +49,10 @@ def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
     }
 
 
+def _figures(corpus: Corpus) -> tuple[str, ...]:
+    return (*_FIGURES, "map", "mrr") if corpus.plan.measure in RANKING_MEASURES else _FIGURES
+
+
 def _part(corpus: Corpus, name: str) -> Json:
     numbers = corpus.train if name == "train" else corpus.test
     perfect = corpus.key(numbers).scores(corpus.labels(numbers))
@@ -88,7 +92,7 @@ def _system(corpus: Corpus, found: Findings) -> Json:
         "grid": [
             {
                 "point": dict(point),
-                **{name: getattr(scores, name) for name in _FIGURES},
+                **{name: getattr(scores, name) for name in _figures(corpus)},
                 "threshold": run.thresholds[0],
                 "signature": _signature(corpus, [run], tuning),
             }
@@ -116,7 +120,7 @@ def _cross_validation(corpus: Corpus, found: Findings) -> Json:
     types = dict.fromkeys(name for each in scores for name in each.types)
     protocol = f"{'nested' if wanted.nested else 'cv'}{wanted.repeats}x{wanted.folds}"
     return {
-        **_means(scores, _FIGURES),
+        **_means(scores, _figures(corpus)),
         **_means(
             scores, [n for n in RANKING_MEASURES if None not in (getattr(s, n) for s in scores)]
         ),
@@ -132,6 +136,7 @@ def _cross_validation(corpus: Corpus, found: Findings) -> Json:
                 "f1": own.f1,
                 "macro_f1": own.macro_f1,
                 "auc": own.auc,
+                corpus.plan.measure: getattr(own, corpus.plan.measure) or 0.0,
                 "threshold": run.thresholds[fold - 1],
             }
             for repeat, run in enumerate(runs, 1)
@@ -149,7 +154,7 @@ def _step(corpus: Corpus, percent: float, runs: Sequence[Run]) -> Json:
     return {
         "percent": percent,
         "examples": statistics.fmean(len(positions(f.split.train)) for r in runs for f in r.fits),
-        **_means([run.scores(corpus) for run in runs], _FIGURES),
+        **_means([run.scores(corpus) for run in runs], _figures(corpus)),
         "signature": _signature(corpus, runs, f"curve{len(runs)}x{percent:g}%"),
     }
 
@@ -159,7 +164,7 @@ def _means(repeats: Sequence[Scores] | Sequence[Counts], names: Sequence[str]) -
         error = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
         return {"mean": statistics.fmean(values), "standard_error": error, "repeats": values}
 
-    return {name: summary([getattr(each, name) for each in repeats]) for name in names}
+    return {name: summary([getattr(each, name) or 0.0 for each in repeats]) for name in names}
 
 
 def _precision_recall(corpus: Corpus, run: Run) -> Json:
@@ -192,11 +197,15 @@ def _comparisons(corpus: Corpus, findings: Sequence[Findings]) -> list[Json]:
 
     @cache
     def by_document(run: Run) -> list[Scores]:
-        return corpus.document_scores(corpus.test, run.outcomes[0].labels)
+        outcome = run.outcomes[0]
+        values = outcome.decisions.astype(np.float64) if plan.measure in RANKING_MEASURES else None
+        return corpus.document_scores(corpus.test, outcome.labels, values)
 
     @cache
     def by_fold(found: Findings) -> list[float]:
-        return [getattr(s, plan.measure) for run in found.repeats for s in run.fold_scores(corpus)]
+        return [
+            getattr(s, plan.measure) or 0 for run in found.repeats for s in run.fold_scores(corpus)
+        ]
 
     def tests(first: Findings, second: Findings) -> Json:
         found: Json = dict.fromkeys(("mcnemar", "bootstrap", "corrected_t"))

@@ -9,6 +9,7 @@ from pydantic import Field, InstanceOf, field_validator
 from svmtk_bridge.applications.experiment.plans.systems import System, SystemReader
 from svmtk_bridge.applications.experiment.plans.values import File, Many, Table, Text, Value
 from svmtk_bridge.conversion import WordClasses
+from svmtk_bridge.conversion.recipe import implied_by
 from svmtk_bridge.corpora import FORMATS
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.significance import MEASURES
@@ -29,6 +30,9 @@ class CorpusTable(Table, frozen=True):
     format: Text
     encoding: Text = "utf-8"
     skip_bad: bool = False
+    text: Many[Text] = ()
+    label: Text | None = None
+    group: Text | None = None
     train: Source
     test: Source | None = None
 
@@ -104,7 +108,11 @@ def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
     tables: _Tables = top.read(_Tables)
     if top["measure"].raw:
         top["measure"].choice(MEASURES)
-    reader = SystemReader(top, top["corpus"]["format"].choice(FORMATS), tables.corpus.encoding)
+    corpus, format = tables.corpus, top["corpus"]["format"].choice(FORMATS)
+    if tables.measure in ("map", "mrr") and not corpus.group:
+        raise top["measure"].error("ranks within groups; name their column in corpus.group")
+    implied = implied_by(format, len(corpus.text), corpus.label, bool(corpus.train.parses))
+    reader = SystemReader(top, format, corpus.encoding, implied)
     systems = reader.systems()
     if not (tables.corpus.test or tables.cross_validation):
         raise top["corpus"]["test"].error(
@@ -116,6 +124,7 @@ def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
         chosen = chosen or [system.name for system in systems if system.of is None]
         curve = curve.model_copy(update={"systems": tuple(chosen)})
     given: dict[str, Any] = dict(tables, title=tables.title or Path(path).stem, curve=curve)
+    given["measure"] = top["measure"].raw or systems[0].settings[0].recipe.rules.measure
     for name in ("tuning", "cross_validation"):
         if given[name] and given[name].lists:
             given[name] = _with_lists(given[name], top[name])

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from svmtk_bridge.applications.experiment.plans.values import File, Text, Value
 from svmtk_bridge.conversion import Recipe, WordClasses, read_word_classes
+from svmtk_bridge.corpora import FORMATS
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
@@ -79,6 +80,8 @@ class SystemReader:
     top: Value
     corpus_format: str
     encoding: str
+    implied: dict[str, Any]
+    """The keys of a recipe that follow from the corpus."""
     word_classes: dict[Path, WordClasses] = field(default_factory=dict)
 
     def systems(self) -> tuple[System, ...]:
@@ -135,12 +138,13 @@ class SystemReader:
 
     def _recipe(self, table: Value, keys: Keys) -> Recipe:
         given = self.top["recipe"].table(_RECIPE_KEYS)
-        if (self.corpus_format == "conllu") != ("target" in given):
+        is_of_texts = self.implied["task"] != FORMATS[self.corpus_format].task
+        if (self.corpus_format == "conllu" and not is_of_texts) != ("target" in given):
             raise self.top["recipe"]["target"].error(
                 "the format conllu, and no other, needs this: the MISC key that holds the labels"
             )
         given |= {k.removeprefix("recipe."): v for k, v in keys.items() if k.startswith("recipe.")}
-        values = {name: value.raw for name, value in given.items()}
+        values = self.implied | {name: value.raw for name, value in given.items()}
         if "word_classes" in given:
             values["word_classes"] = self._checksum(given["word_classes"])
         try:

@@ -7,8 +7,14 @@ from typing import Any
 
 from svmtk_bridge.applications.experiment.results import Json
 
-MEASURE_NAMES = {"f1": "F", "macro_f1": "macro F"}
-_HEADINGS = {"accuracy": "Accuracy", "precision": "P", "recall": "R", **MEASURE_NAMES}
+MEASURE_NAMES = {
+    "f1": "F",
+    "macro_f1": "macro F",
+    "accuracy": "accuracy",
+    "map": "MAP",
+    "mrr": "MRR",
+}
+_HEADINGS = {**MEASURE_NAMES, "accuracy": "Accuracy", "precision": "P", "recall": "R"}
 _RATIOS = ("precision", "recall", "f1")
 PROTOCOLS = {"cross_validation": "Cross-validation", "test": "Test set"}
 
@@ -61,10 +67,16 @@ def _percent(figure: Any, *, with_error: bool = False) -> str:
 
 
 def _cells(scores: Json, names: Sequence[str]) -> list[str]:
-    return [_percent(scores[name], with_error=name in MEASURE_NAMES) for name in names]
+    """Accuracy has its error only where it is the sole overall figure."""
+    plain = ("precision", "recall", "accuracy" if "f1" in names else "")
+    return [_percent(scores[name], with_error=name not in plain) for name in names]
 
 
 def _figures(results: Json) -> list[str]:
+    if (measure := results["protocol"]["measure"]) in ("map", "mrr"):
+        return ["map", "mrr", *_RATIOS]
+    if measure == "accuracy":
+        return ["accuracy", "macro_f1"]
     return [*_RATIOS, "macro_f1"] if has_types(results) else ["accuracy", *_RATIOS]
 
 
