@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from svmtk_bridge.conversion import convert as convert
     from svmtk_bridge.conversion import read_word_classes as read_word_classes
     from svmtk_bridge.corpora import SpacyParser as SpacyParser
+    from svmtk_bridge.corpora import make_documents as make_documents
     from svmtk_bridge.corpora import parse_corpus as parse_corpus
     from svmtk_bridge.corpora import read_corpus as read_corpus
     from svmtk_bridge.errors import InputError as InputError
@@ -47,6 +48,7 @@ _HOMES = {
     "ToolError": "errors",
     "read_corpus": "corpora",
     "parse_corpus": "corpora",
+    "make_documents": "corpora",
     "SpacyParser": "corpora",
     "Recipe": "conversion",
     "convert": "conversion",

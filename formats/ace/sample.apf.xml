@@ -38,8 +38,12 @@
     <relation_argument REFID="E2" ROLE="Arg-2"/>
     <relation_mention ID="R1-1">
       <extent><charseq START="56" END="91">the new president of Lund &amp;amp; Berg</charseq></extent>
-      <relation_mention_argument REFID="E1-2" ROLE="Arg-1"/>
-      <relation_mention_argument REFID="E2-1" ROLE="Arg-2"/>
+      <relation_mention_argument REFID="E1-2" ROLE="Arg-1">
+        <extent><charseq START="56" END="91">the new president of Lund &amp;amp; Berg</charseq></extent>
+      </relation_mention_argument>
+      <relation_mention_argument REFID="E2-1" ROLE="Arg-2">
+        <extent><charseq START="77" END="91">Lund &amp;amp; Berg</charseq></extent>
+      </relation_mention_argument>
     </relation_mention>
   </relation>
   <relation ID="R2" TYPE="PHYS" SUBTYPE="Located">
@@ -47,9 +51,17 @@
     <relation_argument REFID="E3" ROLE="Arg-2"/>
     <relation_argument REFID="E1" ROLE="Arg-1"/>
     <relation_mention ID="R2-1">
-      <relation_mention_argument REFID="T1-1" ROLE="Time-Within"/>
-      <relation_mention_argument REFID="E3-1" ROLE="Arg-2"/>
-      <relation_mention_argument REFID="E1-1" ROLE="Arg-1"/>
+      <extent><charseq START="43" END="119">José Ortega, the new president of Lund &amp;amp; Berg, arrived in
+Malmö on Monday</charseq></extent>
+      <relation_mention_argument REFID="T1-1" ROLE="Time-Within">
+        <extent><charseq START="114" END="119">Monday</charseq></extent>
+      </relation_mention_argument>
+      <relation_mention_argument REFID="E3-1" ROLE="Arg-2">
+        <extent><charseq START="105" END="109">Malmö</charseq></extent>
+      </relation_mention_argument>
+      <relation_mention_argument REFID="E1-1" ROLE="Arg-1">
+        <extent><charseq START="43" END="53">José Ortega</charseq></extent>
+      </relation_mention_argument>
     </relation_mention>
   </relation>
 </document>

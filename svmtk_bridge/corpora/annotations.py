@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from svmtk_bridge.corpora.document import Range, Relation, Unplaced
-from svmtk_bridge.corpora.offsets import Quote, Unit, characters, fit, utf16
+from svmtk_bridge.corpora.offsets import Quote, Unit, characters, fit, graphemes, utf16
 from svmtk_bridge.corpora.standoff import Span, Standoff
 from svmtk_bridge.errors import InputError, parameter
 
@@ -64,10 +64,11 @@ class Annotations:
         self,
         mentions: Sequence[tuple[str, str, Quote]],
         readings: Sequence[str],
-        units: Sequence[Unit] = (characters, utf16),
+        units: Sequence[Unit] = (characters, utf16, graphemes),
     ) -> str:
         """Add mentions (id, type, quote) to the reading of the text that fits most; return it."""
         quotes = [quote for _, _, quote in mentions]
+        units = units[:1] if all(map(str.isascii, readings)) else units
         text, unit = max(product(readings, units), key=lambda choice: fit(quotes, *choice))
         offsets = unit(text)
         for id_, kind, given in mentions:

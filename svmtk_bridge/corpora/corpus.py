@@ -53,6 +53,8 @@ def read_corpus(
     settings = as_paths(parses), parser, only, target, encoding, skip_bad
     source = Source(format, as_paths(inputs), *settings, mentions_known=mentions_known)
     standoffs = list(read_standoffs(replace(source, text=text, label=label, group=group)))
+    if format == "conllu" and not any(each.sentences for each in standoffs):
+        raise InputError(f"no sentence can be read: {next(iter(standoffs[0].remarks))}")
     documents: list[Document] = []
     for document in _documents(standoffs, source):
         progress.report("Parsing" if parser else "Aligning", len(documents), len(standoffs))

@@ -40,11 +40,12 @@ class Parses:
             blocks = self._blocks(file)
             if blocks and sum(bool(block.newdoc) for block in blocks) <= 1:
                 found.append(blocks)
-        found = found or self._documents.get(name, [])
-        if "/" in standoff.name:  # Documents in several folders have this name.
-            letters = skeleton(standoff.text)
-            found = [own for own in found if all(block_skeleton(b) in letters for b in own)]
-            found = sorted(found, key=len)[-1:]
+        if not found or "/" in standoff.name:
+            # Ids repeat from one export to the next, and file names from one folder to the next.
+            named, letters = found or self._documents.get(name, []), skeleton(standoff.text)
+            found = [own for own in named if all(block_skeleton(b) in letters for b in own)]
+            if not found or "/" in standoff.name:
+                return self._by_text(standoff) or max(found or named, key=len, default=())
         if len(found) > 1:
             raise InputError(
                 f"{found[1][0].place}: a second parse of {standoff.name}, after the one at "

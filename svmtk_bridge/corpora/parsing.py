@@ -72,7 +72,7 @@ def parse_corpus(
     source = Source(
         format,
         as_paths(inputs),
-        parser=model or "another parser",
+        parser=model or "another parser",  # Either way, the input's own parse is not read.
         only=only,
         encoding=encoding,
         skip_bad=skip_bad,

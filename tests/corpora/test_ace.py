@@ -74,8 +74,8 @@ def test_2005_with_a_time_argument_and_arg_2_first(formats, triples):
 
 
 def test_2004_arguments(read_edited, triples):
-    pattern = r'relation_mention_argument REFID=(\S+) ROLE="Arg-(\d)"'
-    document = read_edited(pattern, r'rel_mention_arg ENTITYMENTIONID=\1 ARGNUM="\2"')
+    pattern = r'relation_mention_argument REFID=(\S+) ROLE="Arg-(\d)">\s*.*\s*</\w+'
+    document = read_edited(pattern, r'rel_mention_arg ENTITYMENTIONID=\1 ARGNUM="\2"/')
     assert triples(document) == RELATIONS
 
 

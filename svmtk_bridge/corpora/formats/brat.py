@@ -25,7 +25,7 @@ _EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+).*")
 _EQUIVALENCE = re.compile(r"\*\s+(\S+)((?:\s+\S+){2,})")
 _IGNORED = re.compile(r"[AMN][0-9]\S*\s.*|#.*")
 _ANNOTATION = re.compile(r"^([TR][0-9]\S*|\*(?=\t))\s+(\S+)", re.MULTILINE)
-_SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)\s.*<REL-TYPE>:\S*symmetric", re.MULTILINE)
+_SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)[ \t].*<REL-TYPE>:\S*symmetric", re.MULTILINE)
 _LINE = re.compile(r"\S(?:[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]*\S)?")
 _ID = re.compile(r"T[0-9]+")
 _LARGEST_SET = 1000

@@ -53,8 +53,16 @@ def _best_units(texts: list[str], mentions: list[_Mentions]) -> list[Unit]:
     quotes = [[quote for _, _, quote in own] for own in mentions]
     telling = [(q, t) for q, t in zip(quotes, texts, strict=True) if not t.isascii() or "\r" in t]
     units: tuple[Unit, ...] = (utf16, characters, graphemes)
-    scores = [sum(sum(fit(own, text, unit)) for own, text in telling) for unit in units]
+    scores = [sum(_score(own, text, unit) for own, text in telling) for unit in units]
     return [unit for unit, score in zip(units, scores, strict=True) if score == max(scores)]
+
+
+def _score(quotes: list[Quote], text: str, unit: Unit) -> int:
+    offsets, boundaries = unit(text), set(graphemes(text))
+    uncut = [
+        quote for quote in quotes if boundaries.issuperset(quote.counted(offsets).fragments[0])
+    ]
+    return sum(fit(uncut, text, unit))
 
 
 def _moved(mentions: _Mentions, text: str, unit: Unit) -> list[Quote]:

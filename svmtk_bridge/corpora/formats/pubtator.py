@@ -63,7 +63,8 @@ def _document(id_: str, lines: list[tuple[str, str]], annotations: Annotations) 
             annotations.remarks["lines that cannot be read"] += 1
             if (words := line.split()[1:]) and not _OFFSET.fullmatch(words[0]):
                 annotations.add_unplaced(Relation(words[0], "", ""), "its line cannot be read")
-    text = annotations.add_quotes(mentions, [" ".join(passages)], (characters, utf16, utf8))
+    readings = [" ".join(map(str.rstrip, passages)), " ".join(passages)]
+    text = annotations.add_quotes(mentions, readings, (characters, utf16, utf8))
     for number, (place, kind, *arguments) in enumerate(relations, 1):
         annotations.remarks[
             "relations of concepts, given to each pair of mentions in a sentence"
@@ -77,7 +78,7 @@ def _document(id_: str, lines: list[tuple[str, str]], annotations: Annotations) 
         if not pairs:
             lost = Relation(kind, "", "", id=f"R{number}")
             annotations.add_unplaced(lost, "no mention has one of its concepts")
-    layout = {"breaks": (len(passages[0]),), "is_document_level": True}
+    layout = {"breaks": (len(passages[0].rstrip()),), "is_document_level": True}
     return annotations.on(id_, text, lines[0][0], **layout)
 
 

@@ -59,9 +59,8 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
 
 def _check(root: Element, events: list[Element], has_words: bool) -> None:
     is_timeml = root.tag.casefold() in ("timeml", "tempeval")
-    if root.find("token_anchor") or (
-        events and not has_words and (len(events) > 1 or not is_timeml)
-    ):
+    points = not is_timeml or any(e.children or "target" in e.attributes for e in events)
+    if root.find("token_anchor") or (events and not has_words and (points or len(events) > 1)):
         raise InputError(
             f"{root.place}: found <{root.tag}> with stand-off events, which enclose no words; "
             "export it as inline TimeML"
