@@ -8,7 +8,17 @@ from pathlib import Path
 
 import click
 
-from benchmarks import commands, growth, inner_loop, reading, subsequences, threads, tuning, values
+from benchmarks import (
+    commands,
+    growth,
+    inner_loop,
+    reading,
+    subsequences,
+    threads,
+    tuning,
+    values,
+    vectors,
+)
 from benchmarks.bench import Bench
 from svmtk_bridge import __version__, native
 from svmtk_bridge.cli.session import session
@@ -16,6 +26,7 @@ from svmtk_bridge.kernels.kernel import usable_cores
 
 _PARTS: dict[str, Callable[[Bench], None]] = {
     "values": values.run,
+    "vectors": vectors.run,
     "threads": threads.run,
     "subsequences": subsequences.run,
     "inner-loop": inner_loop.run,

@@ -5,9 +5,7 @@
  * or more, in every new vector, and only its own RBF kernel reads it. So a vector that has been
  * seen carries a negative stamp there. */
 #include "host/adapter.h"
-
-/* How many columns ahead the host's scattered vectors are fetched. */
-#define SVMTK_LOOK_AHEAD 12
+#include "host/allocation.h"
 
 static svmtk_adapter *svmtk_state;
 static svmtk_current_row svmtk_current;
@@ -22,7 +20,7 @@ static void svmtk_introduce(SVECTOR *vector, bool is_column) {
         features[i] = (svmtk_feature){(uint64_t)vector->words[i].wnum, vector->words[i].weight};
     }
     const char *comment = vector->userdefined ? vector->userdefined : "";
-    vector->twonorm_sq = svmtk_adapter_stamp(svmtk_state, count, comment, is_column, vector);
+    vector->twonorm_sq = svmtk_adapter_stamp(svmtk_state, count, comment, is_column);
 }
 
 static __attribute__((noinline)) double svmtk_outside_row(KERNEL_PARM *parameters, SVECTOR *a,
@@ -42,23 +40,24 @@ static __attribute__((noinline)) double svmtk_outside_row(KERNEL_PARM *parameter
     return svmtk_adapter_value(svmtk_state, a->twonorm_sq, b->twonorm_sq, &svmtk_current);
 }
 
-static inline double svmtk_from_row(double stamp) {
-    size_t column = svmtk_column_of(stamp);
-    if (column + SVMTK_LOOK_AHEAD < svmtk_current.length) {
-        /* The host allocates each DOC just before the next example's SVECTOR. */
-        uintptr_t ahead = svmtk_current.addresses[column + SVMTK_LOOK_AHEAD];
-        __builtin_prefetch((const void *)(ahead - 16));
-        __builtin_prefetch((const void *)(ahead + sizeof(SVECTOR) - 1));
-    }
-    return svmtk_current.values[column];
-}
-
 double custom_kernel(KERNEL_PARM *kernel_parm, SVECTOR *a, SVECTOR *b) {
     if (a->twonorm_sq == svmtk_current.stamp && svmtk_is_in_row(&svmtk_current, b->twonorm_sq)) {
-        return svmtk_from_row(b->twonorm_sq);
+        return svmtk_current.values[svmtk_column_of(b->twonorm_sq)];
     }
     if (b->twonorm_sq == svmtk_current.stamp && svmtk_is_in_row(&svmtk_current, a->twonorm_sq)) {
-        return svmtk_from_row(a->twonorm_sq);
+        return svmtk_current.values[svmtk_column_of(a->twonorm_sq)];
     }
     return svmtk_outside_row(kernel_parm, a, b);
 }
+
+/* For each value of a row, the host reads a DOC and an SVECTOR. Left to itself it would scatter
+ * them among the features and the comments. All its memory comes from one call in svm_common.c. */
+static inline void *svmtk_host_malloc(size_t size) {
+    static svmtk_batch documents, vectors;
+    if (size == sizeof(DOC) || size == sizeof(SVECTOR)) {
+        return svmtk_from_batch(size == sizeof(DOC) ? &documents : &vectors, size);
+    }
+    return svmtk_in_huge_pages(size);
+}
+
+#define malloc(size) svmtk_host_malloc(size)

@@ -132,7 +132,8 @@ def create_table(data: bytes | memoryview, place: str) -> Handle:
     """Check the bytes of a table of vectors, which the handle keeps alive."""
     view = ffi.from_buffer(data)
     table = _call(lib.svmtk_vectors_create, view, len(view), ffi.NULL, place=place)
-    return ffi.gc(table, lambda own, _view=view: lib.svmtk_vectors_destroy(own))
+    destroy = lib.svmtk_vectors_destroy  # At exit, the module's names may go before the handle.
+    return ffi.gc(table, lambda own, _view=view: destroy(own))
 
 
 def name_ids(names: Iterable[str]) -> NDArray[np.uint64]:
@@ -228,7 +229,8 @@ def create_examples(
     sizes = ffi.new("uint32_t[]", [len(part) for pair in parts for part in pair])
     count = len(parts)
     addresses = np.zeros(count, np.uintp)
-    owner = ffi.gc(_pointers(addresses), lambda own: lib.svmtk_examples_destroy(own, count))
+    destroy = lib.svmtk_examples_destroy
+    owner = ffi.gc(_pointers(addresses), lambda own: destroy(own, count))
     error = ffi.new(_ERROR)
     each = ffi.new("svmtk_vectors *[]", [table or ffi.NULL for table in tables or [None] * count])
     if not lib.svmtk_examples_create(kernel, data, sizes, each, count, threads, owner, error):

@@ -31,7 +31,6 @@ struct svmtk_adapter {
 
     svmtk_table contents; /* numbers the columns */
     svmtk_buffer examples;
-    svmtk_buffer addresses;
     svmtk_buffer streaks;
     bool has_trees;
 
@@ -84,19 +83,15 @@ static size_t column_count(const svmtk_adapter *adapter) {
     return (size_t)adapter->contents.count;
 }
 
-static void add_column(svmtk_adapter *adapter, uint64_t content, svmtk_example *example,
-                       const void *address) {
+static void add_column(svmtk_adapter *adapter, uint64_t content, svmtk_example *example) {
     size_t column = column_count(adapter);
     if (svmtk_table_add(&adapter->contents, content) < 0) {
         svmtk_required(NULL);
     }
     svmtk_example **examples =
         svmtk_required(svmtk_reserve(&adapter->examples, column + 1, sizeof example));
-    uintptr_t *addresses =
-        svmtk_required(svmtk_reserve(&adapter->addresses, column + 1, sizeof *addresses));
     streak *streaks = svmtk_required(svmtk_reserve(&adapter->streaks, column + 1, sizeof *streaks));
     examples[column] = example;
-    addresses[column] = (uintptr_t)address;
     streaks[column] = (streak){0, 0};
 
     svmtk_index_destroy(adapter->index);
@@ -112,7 +107,7 @@ static double visitor_stamp(const svmtk_adapter *adapter) {
 }
 
 double svmtk_adapter_stamp(svmtk_adapter *adapter, size_t feature_count, const char *comment,
-                           bool is_column, const void *address) {
+                           bool is_column) {
     uint64_t content = svmtk_extend(
         svmtk_fingerprint(comment, strlen(comment)),
         svmtk_fingerprint(adapter->features.data, feature_count * sizeof(svmtk_feature)));
@@ -122,7 +117,7 @@ double svmtk_adapter_stamp(svmtk_adapter *adapter, size_t feature_count, const c
         return -1.0 - known;
     }
     if (is_column) {
-        add_column(adapter, content, prepare(adapter, feature_count, comment), address);
+        add_column(adapter, content, prepare(adapter, feature_count, comment));
         return -(double)column_count(adapter);
     }
     svmtk_examples_destroy(&adapter->visitor, 1);
@@ -198,8 +193,7 @@ static const float *compute_row(svmtk_adapter *adapter, double stamp) {
 
 static double answer(const svmtk_adapter *adapter, const float *row, double stamp, double other,
                      svmtk_current_row *current) {
-    size_t length = column_count(adapter);
-    *current = (svmtk_current_row){stamp, -(double)length, length, row, adapter->addresses.data};
+    *current = (svmtk_current_row){stamp, -(double)column_count(adapter), row};
     return row[svmtk_column_of(other)];
 }
 

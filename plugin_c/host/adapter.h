@@ -19,9 +19,7 @@ typedef struct svmtk_adapter svmtk_adapter;
 typedef struct {
     double stamp;
     double last_stamp; /* of its last column; 0 if there is no row */
-    size_t length;
     const float *values;
-    const uintptr_t *addresses; /* where the host kept each column: a hint for prefetching */
 } svmtk_current_row;
 
 static inline bool svmtk_is_column(double stamp) {
@@ -45,7 +43,7 @@ svmtk_feature *svmtk_adapter_features(svmtk_adapter *adapter, size_t count);
 
 /* Takes an example in. Equal examples get the same stamp. */
 double svmtk_adapter_stamp(svmtk_adapter *adapter, size_t feature_count, const char *comment,
-                           bool is_column, const void *address);
+                           bool is_column);
 bool svmtk_adapter_knows(const svmtk_adapter *adapter, double stamp);
 double svmtk_adapter_value(svmtk_adapter *adapter, double a, double b, svmtk_current_row *current);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "allocation.h"
 #include "settings.h"
 
 /* Ranking alternates between two rows, whatever the budget. */
@@ -15,6 +16,7 @@ typedef struct {
 
 struct svmtk_row_cache {
     size_t columns;
+    float *values;  /* of all slots; the system gives the pages as they are used */
     slot **slot_of; /* for each row */
     slot *slots;
     size_t slot_count;
@@ -29,6 +31,8 @@ svmtk_row_cache *svmtk_row_cache_create(size_t columns, size_t bytes) {
     cache->slot_count = count < FEWEST_SLOTS ? FEWEST_SLOTS : count;
     cache->slots = svmtk_required(calloc(cache->slot_count, sizeof *cache->slots));
     cache->slot_of = svmtk_required(calloc(columns + 1, sizeof *cache->slot_of));
+    cache->values =
+        svmtk_required(svmtk_in_huge_pages(cache->slot_count * columns * sizeof(float)));
     return cache;
 }
 
@@ -36,9 +40,7 @@ void svmtk_row_cache_destroy(svmtk_row_cache *cache) {
     if (!cache) {
         return;
     }
-    for (size_t i = 0; i < cache->slot_count; i++) {
-        free(cache->slots[i].values);
-    }
+    free(cache->values);
     free(cache->slots);
     free(cache->slot_of);
     free(cache);
@@ -58,7 +60,7 @@ static slot *evict(svmtk_row_cache *cache) {
         slot *candidate = &cache->slots[cache->hand];
         cache->hand = (cache->hand + 1) % cache->slot_count;
         if (!candidate->values) {
-            candidate->values = svmtk_required(malloc(cache->columns * sizeof(float)));
+            candidate->values = cache->values + (size_t)(candidate - cache->slots) * cache->columns;
             return candidate;
         }
         if (!candidate->was_used) {

@@ -12,6 +12,10 @@ from svmtk_bridge import native, progress
 # The longest that one call into C should take, so that Ctrl-C is answered.
 _SECONDS_PER_CALL = 0.25
 
+# A call computes its rows from one column on, so a narrow band wastes little below the diagonal,
+# and is mirrored within the cache.
+_SQUARE_ROWS_PER_THREAD = 120
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prepared:
@@ -84,6 +88,7 @@ class Columns:
     def _fill(self, queries: Prepared, out: NDArray[Any], *, is_square: bool) -> None:
         threads = self.examples.threads
         start, step = 0, 8 * threads
+        most = _SQUARE_ROWS_PER_THREAD * threads if is_square else 2048
         while start < len(queries):
             end = min(start + step, len(queries))
             began = time.monotonic()
@@ -95,7 +100,7 @@ class Columns:
                 _mirror(out, start, end)
                 progress.report("Computing the kernel", end, len(queries))
             fitting = int(step * _SECONDS_PER_CALL / (time.monotonic() - began + 1e-9))
-            start, step = end, max(threads, min(fitting, 8 * step, 2048))
+            start, step = end, max(threads, min(fitting, 8 * step, most))
 
 
 def _mirror(matrix: NDArray[Any], start: int, end: int) -> None:

@@ -74,8 +74,8 @@ def ptk(x, y, lam, mu, cap=None, tf=1, single_nodes=True):
     return sum(delta(a, b) - mu * lam**2 for a, b in pairs if a[1] and b[1])
 
 
-def sptk(x, y, similarity, lam=0.4, mu=0.4, cap=None, tf=1):
-    """Croce, Moschitti and Basili (2011), with `similarity` between two labels."""
+def smoothed_delta(similarity, lam=0.4, mu=0.4, cap=None, tf=1):
+    """D of Croce, Moschitti and Basili (2011), with `similarity` between two labels."""
 
     @cache
     def delta(a, b):
@@ -90,6 +90,11 @@ def sptk(x, y, similarity, lam=0.4, mu=0.4, cap=None, tf=1):
         )
         return s * mu * (lam**2 + subsequences)
 
+    return delta
+
+
+def sptk(x, y, similarity, **keys):
+    delta = smoothed_delta(similarity, **keys)
     return sum(delta(a, b) for a in nodes(x) for b in nodes(y))
 
 

@@ -6,12 +6,17 @@
 
 /* Digits beyond these lie far below a double's precision, and are dropped. */
 #define SIGNIFICANT_DIGITS 64
-#define EXACT_DIGITS 15
-#define EXACT_EXPONENT 22
 
+/* So many digits fit into 64 bits, as does 5 to this power. */
+#define WHOLE_DIGITS 19
+#define LARGEST_POWER 27
+
+#define FEWEST_WRITTEN_DIGITS 15
+
+/* The digits on both sides of the point, and the power of ten of the last one. */
 typedef struct {
-    char digits[SIGNIFICANT_DIGITS + sizeof "e-9223372036854775808"];
-    int count;
+    svmtk_text digits[2];
+    uint64_t whole; /* all of them as a number, if they fit */
     long exponent;
 } decimal;
 
@@ -43,20 +48,34 @@ static bool take_sign(svmtk_text *text) {
     return take_one_of(text, '+', '-') && text->start[-1] == '-';
 }
 
-static size_t take_digits(svmtk_text *text, decimal *number, bool in_fraction) {
-    size_t taken = 0;
-    for (; text->length && svmtk_is_digit(*text->start); taken++) {
-        char digit = *svmtk_take(text, 1).start;
-        if (number->count == SIGNIFICANT_DIGITS) {
-            number->exponent += !in_fraction;
-            continue;
-        }
-        number->exponent -= in_fraction;
-        if (number->count || digit != '0') {
-            number->digits[number->count++] = digit;
-        }
+/* The value of eight digits, or a larger number if the bytes are something else. */
+static uint64_t eight_digits(const char *text) {
+    uint64_t bytes = 0;
+    for (int i = 0; i < 8; i++) {
+        bytes |= (uint64_t)(unsigned char)text[i] << 8 * i;
     }
-    return taken;
+    uint64_t digits = bytes ^ 0x3030303030303030u;
+    if ((digits | (digits + 0x0606060606060606u)) & 0xf0f0f0f0f0f0f0f0u) {
+        return UINT64_MAX;
+    }
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ffu;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffffu;
+    return (digits * 10000 + (digits >> 32)) & 0xffffffffu;
+}
+
+static inline svmtk_text take_digits(svmtk_text *text, uint64_t *whole) {
+    size_t count = 0;
+    uint64_t sum = *whole;
+    uint64_t eight;
+    for (; count + 8 <= text->length && (eight = eight_digits(text->start + count)) < UINT64_MAX;
+         count += 8) {
+        sum = sum * 100000000 + eight;
+    }
+    for (; count < text->length && svmtk_is_digit(text->start[count]); count++) {
+        sum = sum * 10 + (uint64_t)(text->start[count] - '0');
+    }
+    *whole = sum;
+    return svmtk_take(text, count);
 }
 
 static long take_exponent(svmtk_text *text) {
@@ -74,38 +93,72 @@ static long take_exponent(svmtk_text *text) {
     return negative ? -exponent : exponent;
 }
 
-static double nearest_double(decimal *number) {
-    if (number->count > EXACT_DIGITS || labs(number->exponent) > EXACT_EXPONENT) {
-        /* Without a decimal point, strtod reads the same in every locale. */
-        size_t room = sizeof number->digits - (size_t)number->count;
-        snprintf(number->digits + number->count, room, "e%ld", number->exponent);
-        return strtod(number->digits, NULL);
+/* Without a decimal point, strtod reads the same in every locale. */
+static double read_slowly(const decimal *number) {
+    char text[SIGNIFICANT_DIGITS + sizeof "e-9223372036854775808"];
+    size_t count = 0;
+    long exponent = number->exponent;
+    for (const svmtk_text *side = number->digits; side < number->digits + 2; side++) {
+        for (size_t i = 0; i < side->length; i++) {
+            if (count == SIGNIFICANT_DIGITS) {
+                exponent++;
+            } else if (count || side->start[i] != '0') {
+                text[count++] = side->start[i];
+            }
+        }
     }
-    double mantissa = 0;
-    double power = 1;
-    for (int i = 0; i < number->count; i++) {
-        mantissa = 10 * mantissa + (number->digits[i] - '0');
+    snprintf(text + count, sizeof text - count, "e%ld", exponent);
+    return strtod(text, NULL);
+}
+
+static bool fits_whole(const decimal *number) {
+    size_t count = number->digits[0].length + number->digits[1].length;
+    for (const svmtk_text *side = number->digits; side < number->digits + 2; side++) {
+        for (size_t i = 0; count > WHOLE_DIGITS && i < side->length; i++, count--) {
+            if (side->start[i] != '0') {
+                return false;
+            }
+        }
     }
-    for (long i = labs(number->exponent); i > 0; i--) {
-        power *= 10;
+    return true;
+}
+
+/* whole / 10^k is whole / 5^k, shifted. A quotient of 62 or 63 bits, whose last one tells whether
+ * anything remains, rounds as the true one does. Dense vectors are millions of such numbers. */
+static double nearest_double(const decimal *number) {
+    if (number->exponent > 0 || number->exponent < -LARGEST_POWER || !fits_whole(number)) {
+        return read_slowly(number);
     }
-    return number->exponent < 0 ? mantissa / power : mantissa * power;
+    if (!number->exponent || !number->whole) {
+        return (double)number->whole;
+    }
+    uint64_t power = 1;
+    for (uint64_t rest = (uint64_t)-number->exponent, base = 5; rest; rest /= 2, base *= base) {
+        power *= rest % 2 ? base : 1;
+    }
+    int above = __builtin_clzll(number->whole) + 62;
+    int below = __builtin_clzll(power);
+    unsigned __int128 dividend = (unsigned __int128)number->whole << above;
+    uint64_t quotient = (uint64_t)(dividend / (power << below));
+    quotient |= quotient * (power << below) != (uint64_t)dividend;
+    uint64_t bits = (uint64_t)(1023 + number->exponent + below - above) << 52;
+    double shift;
+    memcpy(&shift, &bits, sizeof shift);
+    return (double)(int64_t)quotient * shift;
 }
 
 bool svmtk_take_number(svmtk_text *text, double *value) {
     svmtk_text rest = *text;
-    decimal number;
-    number.count = 0;
-    number.exponent = 0;
+    decimal number = {0};
     bool negative = take_sign(&rest);
-    size_t digits = take_digits(&rest, &number, false);
+    number.digits[0] = take_digits(&rest, &number.whole);
     if (take_one_of(&rest, '.', '.')) {
-        digits += take_digits(&rest, &number, true);
+        number.digits[1] = take_digits(&rest, &number.whole);
     }
-    if (!digits) {
+    if (!number.digits[0].length && !number.digits[1].length) {
         return false;
     }
-    number.exponent += take_exponent(&rest);
+    number.exponent = take_exponent(&rest) - (long)number.digits[1].length;
     double magnitude = nearest_double(&number);
     if (!isfinite(magnitude)) {
         return false;
@@ -129,7 +182,8 @@ static void copy_with_point(const char *from, char *to) {
 
 void svmtk_write_number(double value, char text[SVMTK_NUMBER_BYTES]) {
     double read = NAN;
-    for (int digits = EXACT_DIGITS; digits <= EXACT_DIGITS + 2 && read != value; digits++) {
+    for (int digits = FEWEST_WRITTEN_DIGITS; digits <= FEWEST_WRITTEN_DIGITS + 2 && read != value;
+         digits++) {
         char local[SVMTK_NUMBER_BYTES];
         snprintf(local, sizeof local, "%.*g", digits, value);
         copy_with_point(isfinite(value) ? local : "", text);

@@ -3,5 +3,5 @@
 #include "kernel.h"
 
 unsigned long length_of_current_row(void) {
-    return svmtk_current.length;
+    return (unsigned long)-svmtk_current.last_stamp;
 }

@@ -14,6 +14,10 @@ typedef struct {
 } SVECTOR;
 
 typedef struct {
+    SVECTOR *fvec;
+} DOC;
+
+typedef struct {
     long poly_degree;
     double rbf_gamma;
     double coef_lin;
