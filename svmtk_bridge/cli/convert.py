@@ -111,6 +111,10 @@ def _notes(path: Path) -> Notes:
     "--implicit/--no-implicit", default=None, help="Keep implicit relations.  [default: on]"
 )
 @_list_option("--mention-types", help="Pair only these mentions; NAM is named-named.")
+@_list_option(
+    "--type-pairs", help="Pair only these entity types, as in Org:Person; or those `seen` related."
+)
+@click.option("--blind", is_flag=True, help="Hide the mentions' names from --parser and the model.")
 @_list_option("--wordnet", help="Add WordNet's hypernym, supersense, or both.")
 @click.option("--word-classes", "table", type=options.INPUT_FILE, help="Add classes from a table.")
 @click.option(
@@ -153,6 +157,9 @@ def command(
     refuse_overwriting(output, *inputs, *parses, *filter(None, (only, table, like)))
     word_classes = read_word_classes(table, encoding) if table else None
     choices["word_classes"] = word_classes.checksum if word_classes else None
+    if choices["blind"] and not parser:
+        raise click.UsageError("--blind parses the sentences anew, so it needs --parser")
+    choices["blind"] = parser if choices["blind"] else None
     implied = implied_by(corpus_format, len(text), label, bool(parses or parser))
     chosen = {key: value for key, value in choices.items() if value is not None}
     with progress.shown():

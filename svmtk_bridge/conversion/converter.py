@@ -92,8 +92,8 @@ class Converter:
             if len(rows) >= _BATCH:
                 yield _batch(rows, features, notes, made)
                 rows, features, notes, made = [], [], Notes(notes.recipe, set(notes.labels)), Rows()
-            sentence = words.composed(given) if self.recipe.normalize else given
-            sentence = look_up(task.without_answers(sentence), self._sources)
+            plain = words.composed(given) if self.recipe.normalize else given
+            sentence = look_up(task.without_answers(task.as_seen(plain)), self._sources)
             if self.vectors:
                 sentence = made.attach(sentence, self.vectors.of(sentence))
             notes.sentences[document.name, sentence.id] = store(document.name, sentence)
@@ -106,7 +106,7 @@ class Converter:
                 target, label = _UNLABELLED
                 if found and number not in found.unlabelled:
                     target, label = self._class(found.classes.get((number, candidate)))
-                info = format_info(task.info(sentence, candidate))
+                info = format_info(task.info(plain, candidate))
                 pooled = (made.pooled(task.pools(sentence, candidate, encoded)),) if made else ()
                 rows.append((encoded.trees, pooled, target, f"{label}{place} {info}", qid))
                 features.append(encoded.features)
@@ -192,6 +192,7 @@ def corpus_converter(
     Without `vectors` from an earlier conversion, the recipe's are fitted on these documents.
     """
     classes: set[str] = set()
+    recipe = replace(recipe, **recipe.rules.fitted(documents))
     negative = recipe.rules.negative(documents)
     task = replace(recipe, negative=negative).rules
     for document in documents:
@@ -253,7 +254,7 @@ def convert(
         notes.tables = (VectorTable.of([converter.vectors.projection.block(), *blocks]),)
         examples = [replace(example, notes=notes) for example in examples]
         notes.size = len(examples)
-    if labelled and recipe.rules.finds != "relations" and any(each.relations for each in documents):
+    if labelled and recipe.task == Recipe.task and any(each.relations for each in documents):
         warnings.warn(
             f"this recipe labels {recipe.task}, and leaves out the documents' relations; "
             'for those, use Recipe(task="relations")',

@@ -36,7 +36,7 @@ def write_converted(
         )
     documents = recipe.rules.arranged(documents)
     converter = corpus_converter(documents, recipe, word_classes, vectors=vectors)
-    summary = replace(summarise(documents, recipe), dialect=dialect)
+    summary = replace(summarise(documents, converter.recipe), dialect=dialect)
     if not summary.examples:
         raise InputError(f"nothing to write: no sentence of the input has {recipe.rules.wanted()}")
     labels = {t.deprel for each in documents for s in each.sentences for t in s.tokens} - {""}

@@ -180,13 +180,17 @@ def _checked(key: str, value: object) -> object:
         if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
             raise InputError(f"{key}: found {value!r}; expected a whole number from 1")
         return int(value)
-    if key == "vectors" and isinstance(value, os.PathLike):
+    if key in ("vectors", "blind") and isinstance(value, os.PathLike):
         return os.fspath(value)
     if not isinstance(_UNLESS_CHOSEN.get(key, _DEFAULTS[key]), tuple):
         return _name(key, value)
     if not isinstance(value, list | tuple):
         raise InputError(f"{key}: found {value!r}; expected a list of names")
     names = [_name(key, each) for each in value]
+    if key == "type_pairs":
+        names = [":".join(sorted(map(str.strip, name.split(":")))) for name in names]
+        for name in (name for name in names if name != "seen" and ":" not in name):
+            raise InputError(f"{key}: found {name!r}; write seen, or pairs such as Org:Person")
     if key in ("operations", "decorate"):
         return tuple(names if key == "operations" else dict.fromkeys(names))
     return tuple(sorted({name.upper() if key == "mention_types" else name for name in names}))

@@ -106,9 +106,20 @@ def find_classes(examples: Iterable[Example]) -> tuple[Classes, Indices]:
 
 
 def sentence_numbers(examples: Iterable[Example]) -> Indices:
-    """A number for each example's sentence."""
-    numbers: dict[tuple[str, str], int] = {}
-    return np.array([numbers.setdefault(each.sentence_id, len(numbers)) for each in examples])
+    """A number for each example's sentence, whose words must come together and in order."""
+    numbers, count, expected = [], -1, None
+    for example in examples:
+        sentence, word = example.sentence_id, example.info.get("token", "")
+        if word == "1":
+            count, expected = count + 1, (sentence, 1)
+        if expected is None or (sentence, word) != (expected[0], str(expected[1])):
+            raise InputError(
+                f"{_where(example)}: this word does not follow the one before it, and spans are "
+                f"decoded by sentence; keep the examples whole and in the order that convert wrote"
+            )
+        numbers.append(count)
+        expected = sentence, expected[1] + 1
+    return np.array(numbers, np.intp)
 
 
 def _name(example: Example) -> tuple[str, bool]:

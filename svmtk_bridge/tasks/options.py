@@ -53,6 +53,11 @@ class Options:
     """The source's commit or checksum. Conversion fills it in."""
     projection: str | None = None
     """The checksum of the projection that conversion fitted."""
+    type_pairs: tuple[str, ...] = ()
+    """If any, the only entity types that are paired, as in `Org:Person`, in either order.
+    Conversion replaces `seen` by the pairs that have a relation in its documents."""
+    blind: str | None = None
+    """The spaCy model that parses each sentence again, with its mentions' names hidden."""
 
     @property
     def knowledge(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations, permutations
 from typing import Any, ClassVar
 
+from svmtk_bridge.corpora.blinding import blinded
 from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence, Unplaced
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Miss
@@ -27,6 +28,7 @@ from svmtk_bridge.trees.tree import Tree
 from svmtk_bridge.trees.word_trees import connecting_path
 
 MAX_MENTIONS = 200
+_SEEN = "seen"
 _FORWARDS, _BACKWARDS = "(1,2)", "(2,1)"
 
 
@@ -47,7 +49,7 @@ class Relations(Task):
     }
     vector_style = "words"
     vector_kernel = "{trees}+2*linear@0+4*rbf@1:g=0.25"
-    keys = ("directed", "implicit", "mention_types", "symmetric", "ordered")
+    keys = ("directed", "implicit", "mention_types", "symmetric", "ordered", "type_pairs", "blind")
     ids = ("arg1", "arg2")
     finds = "relations"
     needs_mentions = True
@@ -86,12 +88,39 @@ class Relations(Task):
         allowed = [i for i, mention in enumerate(mentions) if self._allows(mention.mention_type)]
         allowed.sort(key=lambda index: (mentions[index].start, mentions[index].end))
         pairs = permutations(allowed, 2) if self.options.ordered else combinations(allowed, 2)
-        return [(a, b) for a, b in pairs if _is_offered(sentence, a, b)]
+        return [
+            (a, b) for a, b in pairs if _is_offered(sentence, a, b) and self._fit(sentence, a, b)
+        ]
+
+    def _fit(self, sentence: Sentence, *candidate: int) -> bool:
+        pairs = self.options.type_pairs
+        return not pairs or _type_pair(sentence, candidate) in pairs
+
+    def fitted(self, documents: Sequence[Document]) -> dict[str, Any]:
+        if _SEEN not in self.options.type_pairs:
+            return {}
+        unlimited = Relations(replace(self.options, type_pairs=()))
+        seen = {
+            _type_pair(document.sentences[number], candidate)
+            for document in documents
+            for number, candidate in unlimited.gold(document).classes
+        }
+        if not seen:
+            raise InputError(
+                f"{parameter('type_pairs', _SEEN)}: these documents have no relation; for text to "
+                f"be scored or labelled, take the pairs of training with {parameter('like')}"
+            )
+        return {"type_pairs": tuple(seen.union(self.options.type_pairs) - {_SEEN})}
+
+    def as_seen(self, sentence: Sentence) -> Sentence:
+        return blinded(sentence, self.options.blind) if self.options.blind else sentence
 
     def _allows(self, mention_type: str) -> bool:
         return not self.options.mention_types or mention_type in self.options.mention_types
 
     def wanted(self) -> str:
+        if self.options.type_pairs:
+            return f"two mentions of the types {' or '.join(self.options.type_pairs)}"
         kinds = " or ".join(self.options.mention_types)
         return f"two mentions of the type {kinds}" if kinds else "two mentions"
 
@@ -128,6 +157,8 @@ class Relations(Task):
                 reason = "joins a mention to itself"
             elif not _is_offered(document.sentences[first[0]], *key[1]):
                 reason = "its mentions are not among the corpus's candidate pairs"
+            elif not self._fit(document.sentences[first[0]], *key[1]):
+                reason = "its mentions' types are not among the recipe's pairs"
             elif key in gold.classes:
                 reason = "its pair of mentions has another relation"
             else:
@@ -231,11 +262,16 @@ class Relations(Task):
 
     @classmethod
     def outcomes(
-        cls, gold: Sequence[str], predicted: Sequence[str], negative: str = "none"
+        cls, gold: Sequence[str], predicted: Sequence[str], negative: str
     ) -> Iterable[tuple[str, str]]:
         """A relation without a direction is found in either."""
         for true, name in zip(gold, predicted, strict=True):
             yield true, true if split_direction(name)[0] == true else name
+
+
+def _type_pair(sentence: Sentence, candidate: Candidate) -> str:
+    """In the order that `Recipe` gives them."""
+    return ":".join(sorted(p for i in candidate for p in sentence.mentions[i].type.split(":")))
 
 
 def _is_offered(sentence: Sentence, *candidate: int) -> bool:

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _LAST_RESORT = -1e9
+_REPEAT = "repeats a span of the same class"
+_OVERLAP = "overlaps a span that is longer or earlier"
+_INEXACT = "has a gap, or ends inside a word or in another sentence"
 
 
 class Spans(Tokens):
@@ -40,32 +43,32 @@ class Spans(Tokens):
         return "a word"
 
     def gold(self, document: Document) -> Gold:
-        return super().gold(replace(document, unplaced=document.unplaced_mentions))
+        """`positive` is a type, or one tag for a single SVM, whose words are then scored alone."""
+        if not has_prefix(tag := self.options.positive or ""):
+            return super().gold(replace(document, unplaced=document.unplaced_mentions))
+        gold = Spans(replace(self.options, positive=tag[2:])).gold(document)
+        return replace(gold, classes={k: name for k, name in gold.classes.items() if name == tag})
 
     def place(self, document: Document, gold: Gold) -> None:
         """Of spans that overlap, the longest is learnt, and of equally long ones the first."""
         for number, sentence in enumerate(document.sentences):
             seen = set()
-            for each in sorted(self.entities(sentence), key=lambda m: (m.start - m.end, m.start)):
+            for each in sorted(self._entities(sentence), key=lambda m: (m.start - m.end, m.start)):
                 name = self.class_name(each)
+                span = each.start, each.end, name, each.is_exact or each.id
                 keys = [(number, (index,)) for index in range(each.start, each.end)]
-                if reason := self.unwanted(each, name):
+                if reason := self.unwanted(each, name) or _REPEAT * (span in seen):
                     gold.left_out[reason] += 1
-                elif not each.is_exact:
-                    reason = "has a gap, or ends inside a word or in another sentence"
+                    continue
+                seen.add(span)
+                if not each.is_exact or any(key in gold.classes for key in keys):
+                    reason = _OVERLAP if each.is_exact else _INEXACT
                     gold.misses.append(Miss(document.name, each.id, name, reason))
-                elif (each.start, each.end, name) in seen:
-                    gold.left_out["repeats a span of the same class"] += 1
-                else:
-                    seen.add((each.start, each.end, name))
-                    if gold.classes.keys() & keys:
-                        reason = "overlaps a span that is longer or earlier"
-                        gold.misses.append(Miss(document.name, each.id, name, reason))
-                    else:
-                        parts = "U" if len(keys) == 1 else f"B{'I' * (len(keys) - 2)}L"
-                        gold.classes.update(zip(keys, (f"{p}-{name}" for p in parts), strict=True))
+                    continue
+                parts = "U" if len(keys) == 1 else f"B{'I' * (len(keys) - 2)}L"
+                gold.classes.update(zip(keys, (f"{part}-{name}" for part in parts), strict=True))
 
-    def entities(self, sentence: Sentence) -> Sequence[Mention]:
+    def _entities(self, sentence: Sentence) -> Sequence[Mention]:
         """With a `target`, the sentence's mentions are single words, and their types are tags."""
         if self.options.target is None:
             return sentence.mentions
@@ -103,6 +106,8 @@ class Spans(Tokens):
         """In each sentence, the legal sequence of tags with the highest sum of values (Viterbi)."""
         import numpy as np
 
+        if len(names) == 1:
+            return super().decode(values, names, threshold)
         outside = np.full(len(values), _LAST_RESORT if threshold is None else threshold)
         scores, steps = np.column_stack([values, outside]), _transitions(tuple(names))
         cuts = np.flatnonzero(np.diff([] if sentences is None else sentences)) + 1
@@ -136,7 +141,7 @@ class Spans(Tokens):
 
     @classmethod
     def outcomes(
-        cls, gold: Sequence[str], predicted: Sequence[str], negative: str = "none"
+        cls, gold: Sequence[str], predicted: Sequence[str], negative: str
     ) -> Iterable[tuple[str, str]]:
         """A pair for each span of either side, and one for each word that both leave outside."""
         first, second = _spans(gold), _spans(predicted)

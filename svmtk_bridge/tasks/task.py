@@ -68,8 +68,8 @@ class Found:
     score: float
     """The decision value."""
     symmetric: bool = False
-    probability: float | None = None
     """Whether it is a relation of a type without direction, where other types have one."""
+    probability: float | None = None
 
 
 @dataclass(frozen=True)
@@ -169,6 +169,14 @@ class Task(ABC):
         """What to try where no example is positive."""
         return ""
 
+    def fitted(self, documents: Sequence[Document]) -> dict[str, Any]:
+        """The options that are to be learnt from the training documents, with their values."""
+        return {}
+
+    def as_seen(self, sentence: Sentence) -> Sentence:
+        """The words that trees, features and vectors are made from. Candidates stay the same."""
+        return sentence
+
     def without_answers(self, sentence: Sentence) -> Sentence:
         """The sentence with no trace of its gold classes, so that no feature gives them away."""
         return sentence
@@ -246,7 +254,7 @@ class Task(ABC):
 
     @classmethod
     def outcomes(
-        cls, gold: Sequence[str], predicted: Sequence[str], negative: str = "none"
+        cls, gold: Sequence[str], predicted: Sequence[str], negative: str
     ) -> Iterable[tuple[str, str]]:
         """The pairs of classes that scores count, from those of some candidates."""
         return zip(gold, predicted, strict=True)

@@ -44,7 +44,7 @@ def test_a_symmetric_relation_given_both_ways_counts_once():
 
 def test_a_model_with_directions_is_right_about_a_symmetric_relation():
     gold, predicted = ["Near", "In(1,2)"], ["Near(2,1)", "In(2,1)"]
-    outcomes = TASKS["relations"].outcomes(gold, predicted)
+    outcomes = TASKS["relations"].outcomes(gold, predicted, "none")
     assert list(outcomes) == [("Near", "Near"), ("In(1,2)", "In(2,1)")]
 
 

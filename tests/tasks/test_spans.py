@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from svmtk_bridge import Recipe, convert, read_corpus
+from svmtk_bridge import InputError, Recipe, convert, evaluate, read_corpus, train
 from svmtk_bridge.corpora import Document, Mention, Sentence, Token, Unplaced
 from svmtk_bridge.evaluation import score
 from svmtk_bridge.tasks import TASKS
@@ -51,6 +51,7 @@ def test_classes_can_be_merged_or_chosen():
     mentions = Mention("1", "x", 0, 2), Mention("2", "y", 1, 2), Mention("3", "y", 4, 5)
     assert converted(*mentions, classes="binary") == ("B-entity L-entity none none U-entity", ["2"])
     assert converted(*mentions, positive="y") == ("none U-y none none U-y", [])
+    assert converted(*mentions, positive="L-x") == ("none L-x none none none", [])
 
 
 def test_tags_in_conllu_become_spans_with_their_punctuation_and_stay_out_of_the_examples(formats):
@@ -96,3 +97,35 @@ def test_only_a_whole_span_of_the_right_type_is_right():
     scores = score(*zip(*SPANS.outcomes(gold, said, "no"), strict=True), "no")
     assert (scores.micro.correct, scores.micro.predicted, scores.micro.gold) == (1, 4, 3)
     assert list(scores.types) == ["a", "b"]
+
+
+@pytest.fixture(scope="module")
+def sample(formats):
+    folder = formats / "brat" / "sample"
+    documents = read_corpus("brat", folder / "ann", parses=folder / "conllu")
+    return convert(documents[:6], Recipe(task="spans")), convert(
+        documents[6:], Recipe(task="spans")
+    )
+
+
+def test_a_sentence_is_decoded_whole_wherever_the_chunks_end(sample, monkeypatch):
+    model = train(sample[0], threads=1)
+    whole = model.predict(sample[1])
+    assert LEGAL.fullmatch("".join("O" if name == "none" else name[:2] + name[3] for name in whole))
+    monkeypatch.setattr("svmtk_bridge.models.model._CHUNK_EXAMPLES", 4)
+    assert model.predict(sample[1]) == whole
+
+
+def test_words_out_of_order_can_be_learnt_but_not_decoded(sample):
+    model = train(sample[0][::-1], threads=1)
+    assert evaluate(sample[1], model).micro.gold == sum(
+        e.info["class"][0] in "BU" for e in sample[1]
+    )
+    with pytest.raises(InputError, match="this word does not follow the one before it"):
+        evaluate(sample[1][::-1], model)
+
+
+def test_tuning_scores_whole_spans(sample):
+    model = train(sample[0], "linear", c=[1, 10], tune=True, folds=3, threads=1)
+    assert 0.5 < max(trial["score"] for trial in model.training["trials"]) <= 1
+    assert list(evaluate(sample[1], model).types) == ["Organisation", "Person", "Place"]
