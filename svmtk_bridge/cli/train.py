@@ -12,9 +12,9 @@ from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.evaluation.answers import MEASURES
 from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS
-from svmtk_bridge.examples import read_examples
 from svmtk_bridge.examples.file import holds_examples
 from svmtk_bridge.files import replacing
+from svmtk_bridge.solvers.memory import read_within
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, MODEL_SOLVERS
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
@@ -92,7 +92,7 @@ def command(
     # Entered first, so that a place that cannot be written is found before the work.
     with replacing(model) as scratch, progress.shown():
         progress.report("Reading examples")
-        file = read_examples(examples, encoding, representations=representations)
+        file = read_within(examples, encoding, representations, settings["memory"])
         trained = train(file, **settings)
         trained.save(scratch)
     if settings["tune"]:

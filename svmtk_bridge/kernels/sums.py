@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from svmtk_bridge.kernels.prepared import Prepared
+from svmtk_bridge.kernels.prepared import Columns, Prepared
 
 _VALUES_AT_ONCE = 2_000_000
 _LARGEST_SINGLE = 1e15  # A norm. Its square is well within the range.
@@ -29,14 +29,14 @@ def rounding_error(
 
 
 class Sums:
-    """sum_i weights[k, i] * K(examples[i], x) for each k, to within `tolerance`."""
+    """sum_i weights[k, i] * K(columns[i], x) for each k, to within `tolerance`."""
 
     def __init__(
-        self, examples: Prepared, weights: NDArray[np.float64], tolerance: float = 1e-3
+        self, columns: Columns, weights: NDArray[np.float64], tolerance: float = 1e-3
     ) -> None:
-        self._columns = examples.columns()
+        self._columns = columns
         self._weights = np.ascontiguousarray(weights, np.float64)
-        norms = norms_of(examples)
+        norms = norms_of(columns.examples)
         error = rounding_error(self._weights, norms, np.float32)
         self._largest_single = min(tolerance / error, _LARGEST_SINGLE) if error else 0
         if norms.max(initial=0) > _LARGEST_SINGLE:

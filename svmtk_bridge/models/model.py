@@ -19,6 +19,7 @@ from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Columns, Prepared, as_example
 from svmtk_bridge.kernels.items import is_one_item
+from svmtk_bridge.kernels.sums import Sums
 from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats import native, read_model
@@ -28,9 +29,7 @@ from svmtk_bridge.tasks import Task, task_of
 Items = Iterable[Example | str]
 Chunk = tuple[list[Example], Floats]
 
-_CHUNK_VALUES = 4_000_000
 _CHUNK_EXAMPLES = 1000
-_LARGEST_SINGLE = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,9 +171,8 @@ class Model(Contents):
         examples = each_example(items)
         if self.built_in:
             examples = map(first_vector_only, examples)
-        size = min(_CHUNK_EXAMPLES, _CHUNK_VALUES // (len(self.support) + 1) + 1)
         done = 0
-        for chunk, sums in self.summed(iter(lambda: list(islice(examples, size)), [])):
+        for chunk, sums in self.summed(iter(lambda: list(islice(examples, _CHUNK_EXAMPLES)), [])):
             values = sums - self.biases
             if not np.isfinite(values).all():
                 raise InputError("a decision value overflows; the model's numbers are too large")
@@ -190,14 +188,9 @@ class Model(Contents):
         """The values of all chunks as one matrix."""
         return np.concatenate([np.empty((0, len(self.biases))), *(values for _, values in chunks)])
 
-    def _sums(self, queries: Prepared) -> Floats:
-        if not self.support:
-            return np.zeros((len(queries), len(self.biases)))
-        largest = max(np.abs(each.diagonal()).max() for each in (queries, self.prepared))
-        rows = self.columns.rows(queries, np.float32 if largest < _LARGEST_SINGLE else np.float64)
-        # Not BLAS, whose threads would ignore the kernel's limit and change the last digits.
-        sums: Floats = np.einsum("ij,kj->ik", rows, np.ascontiguousarray(self.coefficients.T))
-        return sums
+    @cached_property
+    def _sums(self) -> Sums:
+        return Sums(self.columns, self.coefficients.T)
 
     def _parts_expected(self) -> list[str]:
         used = {"trees": self.kernel.uses_trees, "vectors": self.kernel.uses_vectors}

@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.examples import Example
+from svmtk_bridge.examples import Example, ExampleFile, Notes, stream_examples
+from svmtk_bridge.examples.kelp import Choice
+from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Kernel, Prepared
 
 GIGABYTE = 10**9
@@ -45,12 +47,15 @@ def room_beside(needed: int, budget: int, what: str = "the examples") -> int:
     return min(budget - needed, max(addresses // 20, (addresses - needed - _ADDRESS_BYTES) // 2))
 
 
-def collect(examples: Iterable[Example], memory_gb: float) -> list[Example]:
-    """The examples, equal ones sharing their text. Stops as soon as they exceed the budget."""
-    budget, needed = budget_bytes(memory_gb), INTERPRETER_BYTES
+def read_within(
+    path: StrPath, encoding: str, representations: Sequence[str], memory_gb: float
+) -> ExampleFile:
+    """Read examples, of which equal ones share their text. Stops as soon as they cannot fit."""
+    budget, needed, notes = budget_bytes(memory_gb), INTERPRETER_BYTES, Notes()
     known: dict[object, Example] = {}
     kept = []
-    for example in examples:
+    choice = Choice(representations)
+    for example in stream_examples(path, notes, encoding, keep_sentences=True, choice=choice):
         first = known.setdefault((example.trees, example.vectors), example)
         needed += _BYTES_PER_EXAMPLE + len(example.comment)
         if first is example:
@@ -59,8 +64,8 @@ def collect(examples: Iterable[Example], memory_gb: float) -> list[Example]:
         else:
             kept.append(replace(example, trees=first.trees, vectors=first.vectors))
         if needed > budget:
-            room_beside(2 * needed, budget, f"the first {len(kept):,} examples, once prepared,")
-    return kept
+            room_beside(needed, budget, f"the examples up to {example.place}")
+    return ExampleFile(kept, notes)
 
 
 def prepare(kernel: Kernel, examples: Sequence[Example], memory_gb: float) -> Prepared:
@@ -75,8 +80,8 @@ def prepare(kernel: Kernel, examples: Sequence[Example], memory_gb: float) -> Pr
 
 
 def _text_bytes(examples: Iterable[Example]) -> int:
-    parts = {id(part): part for each in examples for part in (each.trees, each.vectors)}
-    return sum(len(text) for part in parts.values() for text in part)
+    texts = {id(text): text for each in examples for text in each.trees + each.vectors}
+    return sum(map(len, texts.values()))
 
 
 def bytes_of(examples: Sequence[Example]) -> int:

@@ -177,7 +177,7 @@ class RowStore:
                 columns = np.setdiff1d(columns, self.members)
             if len(columns):
                 tolerance = 0 if self.is_double else np.inf
-                anew = Sums(self._distinct.take(rest), weights[:, rest], tolerance)
+                anew = Sums(self._distinct.take(rest).columns(), weights[:, rest], tolerance)
                 sums[:, columns] += anew(self._distinct.take(columns)).T
                 self.values_computed += len(rest) * len(columns)
         sums[:, ~active] = 0

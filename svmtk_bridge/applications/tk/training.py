@@ -13,7 +13,7 @@ import numpy as np
 from svmtk_bridge.applications.tk.summary import Lengths, training_lines
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError, ToolError
-from svmtk_bridge.examples import Example, read_examples
+from svmtk_bridge.examples import Example
 from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.models import Model
@@ -21,7 +21,7 @@ from svmtk_bridge.models.formats.layout import SIGNS, highest_index
 from svmtk_bridge.models.formats.tk import model_lines
 from svmtk_bridge.models.formats.tk_flags import KernelFlags
 from svmtk_bridge.solvers import svmlight
-from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, left_for_host
+from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, left_for_host, read_within
 from svmtk_bridge.solvers.problem import Problem
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
 from svmtk_bridge.solvers.training_set import TrainingSet
@@ -67,7 +67,7 @@ def learn(
 ) -> None:
     """Train and write the model, and `say` what SVM-light-TK prints."""
     kernel = kernel_flags.kernel(flags.threads)
-    examples = list(read_examples(example_file, encoding, representations=representations))
+    examples = list(read_within(example_file, encoding, representations, flags.memory_gb))
     _check_parts(examples, kernel_flags, kernel, example_file)
     examples = [kernel_flags.as_seen(example) for example in examples]
     targets = _targets(examples, flags.task, example_file)
