@@ -17,6 +17,7 @@ from svmtk_bridge.evaluation.tuning import Trial, search
 from svmtk_bridge.examples import Example, ExampleFile, Notes, notes_of
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.kernels.tables import note_unread_word_space
 from svmtk_bridge.models.calibration import calibrate
 from svmtk_bridge.models.checksum import ExampleChecksum
 from svmtk_bridge.models.classes import Classes, find_classes, sentence_numbers
@@ -132,6 +133,7 @@ def training_set(
             f"equal; choose {style.kernel}, or convert with {parameter('tree', 'roles')}",
             stacklevel=3,
         )
+    note_unread_word_space(kernel.factors, examples)
     data = TrainingSet(kernel, examples, memory, notes, **rest)
     data.require_substance()
     return data

@@ -1,5 +1,6 @@
 """`svmtk-bridge gram`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ from svmtk_bridge.cli.overwriting import refuse_overwriting
 @click.option("-o", "--output", type=options.OUTPUT_FILE, required=True, help="A NumPy .npy file.")
 @options.threads
 @options.representations
+@options.word_space
 @options.encoding
 def command(
     examples: Path,
@@ -24,6 +26,7 @@ def command(
     output: Path,
     threads: int | None,
     representations: tuple[str, ...],
+    vectors: Path | None,
     encoding: str,
 ) -> None:
     """Write the kernel matrix of EXAMPLES (rows) against OTHER, or against themselves."""
@@ -32,15 +35,18 @@ def command(
     from svmtk_bridge.examples import Choice, read_chosen
     from svmtk_bridge.files import replacing
     from svmtk_bridge.kernels import Kernel
+    from svmtk_bridge.kernels.tables import note_unread_word_space
 
     if output.suffix.lower() in (".csv", ".tsv", ".txt"):
         raise click.BadParameter("the matrix is not text; name a .npy file", param_hint="-o")
     refuse_overwriting(output, examples, other or examples)
     kernel = Kernel(spec, threads)
     with progress.shown(), replacing(output) as scratch:
-        rows = read_chosen(examples, encoding, Choice(representations, several_labels=True))
-        like_rows = Choice(like=rows, several_labels=True)
-        matrix = kernel.gram(rows, read_chosen(other, encoding, like_rows) if other else None)
+        choice = Choice(representations, several_labels=True, word_space=vectors)
+        rows = read_chosen(examples, encoding, choice)
+        note_unread_word_space(kernel.factors, rows)
+        columns = read_chosen(other, encoding, replace(choice, like=rows)) if other else None
+        matrix = kernel.gram(rows, columns)
         with scratch.open("wb") as stream:
             # np.save overlooks a disk that fills during its last block.
             npy.write_array_header_1_0(stream, npy.header_data_from_array_1_0(matrix))

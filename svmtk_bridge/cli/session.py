@@ -32,6 +32,7 @@ def session() -> Iterator[None]:
         warnings.catch_warnings(),
     ):
         warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("ignore", DeprecationWarning)
         note_once = cache(console.note)
         warnings.showwarning = lambda message, *_: note_once(str(message))
         try:

@@ -12,6 +12,7 @@ from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.evaluation.answers import MEASURES
 from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS
+from svmtk_bridge.examples import Choice
 from svmtk_bridge.examples.file import holds_examples
 from svmtk_bridge.files import replacing
 from svmtk_bridge.solvers.memory import read_within
@@ -72,9 +73,15 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
     help="The most memory to use. Less costs time, not accuracy.",
 )
 @options.representations
+@options.word_space
 @options.encoding
 def command(
-    examples: Path, model: Path, representations: tuple[str, ...], encoding: str, **settings: Any
+    examples: Path,
+    model: Path,
+    representations: tuple[str, ...],
+    vectors: Path | None,
+    encoding: str,
+    **settings: Any,
 ) -> None:
     """Train a model on the file EXAMPLES, and write it to MODEL.
 
@@ -92,7 +99,8 @@ def command(
     # Entered first, so that a place that cannot be written is found before the work.
     with replacing(model) as scratch, progress.shown():
         progress.report("Reading examples")
-        file = read_within(examples, encoding, representations, settings["memory"])
+        choice = Choice(representations, word_space=vectors)
+        file = read_within(examples, encoding, choice, settings["memory"])
         trained = train(file, **settings)
         trained.save(scratch)
     if settings["tune"]:

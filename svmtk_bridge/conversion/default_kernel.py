@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from svmtk_bridge.conversion.recipe import recipe_of
 from svmtk_bridge.examples import Example
+from svmtk_bridge.examples.kelp import has_word_space
 from svmtk_bridge.tasks.styles import FEATURES, Style
 from svmtk_bridge.trees.feature_trees import is_feature_tree
 
@@ -25,4 +26,5 @@ def default_kernel(examples: Sequence[Example]) -> str:
     if (recipe := recipe_of(examples[0].notes)) and recipe.vectors:
         return recipe.rules.vector_kernel.format(trees=recipe.rules.style.smoothed)
     trees = style.kernel if (style := style_of(examples)) else "ptk"
+    trees = "sptk:sim=kelp,cap=20" if has_word_space(examples) else trees
     return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
 
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples.example import Example
 from svmtk_bridge.examples.formats import format_of, refuse_other_kinds
-from svmtk_bridge.examples.kelp import Choice
+from svmtk_bridge.examples.kelp import Choice, word_space
 from svmtk_bridge.examples.lines import Dialect, format_line
 from svmtk_bridge.examples.notes import Notes
 from svmtk_bridge.examples.references import own_table, tables_of
@@ -87,19 +87,26 @@ def stream_examples(
     choice: Choice | None = None,
 ) -> Iterator[Example]:
     """The examples one by one. `notes` fills as the file goes by, and is whole only at its end."""
-    empty, read = True, None
+    empty, read, choice = True, None, choice or Choice()
+    if choice.word_space is not None:
+        notes.tables = (word_space(choice.word_space),)
     notes.tables = notes.tables or tables_of_file(path)
     for number, line in read_lines(path, encoding, unbroken=FOREST):
         place = f"{path}:{number}"
         if empty:
             refuse_other_kinds(line, place)
         if read is None and line.strip():
-            read = format_of(path, line).reader(notes, choice or Choice(), keep_sentences)
+            read = format_of(path, line).reader(notes, choice, keep_sentences)
         if read and (example := read(line, place)):
             empty = False
             yield example
     if empty:
         raise InputError(f"{path}: the file holds no examples")
+    if choice.word_space is not None and notes.recipe is not None:
+        raise InputError(
+            f"{path}: a word space is for KeLP's trees; convert wrote these, so give "
+            f"{parameter('vectors')} to convert"
+        )
 
 
 def holds_examples(path: StrPath) -> bool:
@@ -119,14 +126,16 @@ def read_examples(
     *,
     representations: Sequence[str] | str = (),
     several_labels: bool = False,
+    vectors: StrPath | None = None,
 ) -> ExampleFile:
     """Read an example file of either dialect, or KeLP's.
 
     Of KeLP's, it takes the named `representations`. With `several_labels`, an example that has
-    several is unlabelled, and lists them in `info["labels"]`.
+    several is unlabelled, and lists them in `info["labels"]`. `vectors` is a KeLP word space.
     """
     names = [representations] if isinstance(representations, str) else representations
-    return read_chosen(path, encoding, Choice(names, several_labels=several_labels))
+    choice = Choice(names, several_labels=several_labels, word_space=vectors)
+    return read_chosen(path, encoding, choice)
 
 
 def read_chosen(path: StrPath, encoding: str, choice: Choice) -> ExampleFile:

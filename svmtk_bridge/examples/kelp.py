@@ -13,6 +13,8 @@ from svmtk_bridge.examples.example import Example, format_info
 from svmtk_bridge.examples.lines import format_line, parse_line
 from svmtk_bridge.examples.notes import Notes
 from svmtk_bridge.files import StrPath, plain_name
+from svmtk_bridge.vectors.static import read_word_space
+from svmtk_bridge.vectors.table import NAMES, VectorTable, noted
 
 _KINDS = {"T": "tree", "V": "vector", "DV": "dense vector", "S": "text", "SQ": "sequence"}
 _USABLE = ("T", "V", "DV")
@@ -37,6 +39,7 @@ class Choice:
     """Without `names`, take all trees and vectors, where otherwise the user must choose."""
     several_labels: bool = False
     """Take an example with several labels as unlabelled, where otherwise it is refused."""
+    word_space: StrPath | None = None
 
 
 class _Representation(NamedTuple):
@@ -49,10 +52,36 @@ def recognises(path: StrPath, line: str) -> bool:
     return plain_name(path).suffix.lower() == ".klp" or bool(_ONLY_IN_KELP.match(line))
 
 
+def word_space(path: StrPath) -> VectorTable:
+    """The table in which `sptk:sim=kelp` looks up the words of trees."""
+    names, rows = read_word_space(path)
+    if not any("::" in name for name in names):
+        raise InputError(
+            f"{path}: a KeLP word space names its words as lemma::pos, and this begins with "
+            f"{names[0]!r:.40}; other word vectors are for convert"
+        )
+    return VectorTable.of_names(names, rows)
+
+
+def has_word_space(examples: Sequence[Example]) -> bool:
+    notes = examples[0].notes if examples else None
+    return bool(notes and notes.recipe is None and noted(notes.tables[:1], NAMES))
+
+
 def representations_of(examples: Sequence[Example]) -> list[str]:
     """The names of the representations that these examples were read from, if they had any."""
     names = examples[0].info.get(_KEY) if examples else None
     return [] if names is None else names.split("|")
+
+
+def note_other_representations(support: Sequence[Example], example: Example) -> None:
+    trained_on, given = representations_of(support), representations_of([example])
+    if given and trained_on and given != trained_on:
+        warnings.warn(
+            f"the model was trained on the representations {', '.join(trained_on)}, and is given "
+            f"{', '.join(given)}",
+            stacklevel=3,
+        )
 
 
 @dataclass
@@ -115,15 +144,8 @@ class Reader:
         return Example(tuple(trees), tuple(vectors), target, format_info(info))
 
     def _choose(self, found: Sequence[_Representation]) -> Sequence[str]:
-        given, trained_on = list(self.choice.names), representations_of(self.choice.like)
-        if given and trained_on and given != trained_on:
-            warnings.warn(
-                f"the model was trained on the representations {', '.join(trained_on)}, and is "
-                f"given {', '.join(given)}",
-                stacklevel=2,
-            )
-        if given or trained_on:
-            return given or trained_on
+        if names := self.choice.names or representations_of(self.choice.like):
+            return names
         usable = {each.name: each.kind for each in found if each.kind in _USABLE}
         if not usable:
             raise InputError(f"the example has no tree and no vector, only {_listed(found)}")

@@ -1,5 +1,6 @@
 """Which table gives each example its word vectors."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
+from svmtk_bridge.examples.kelp import has_word_space
 from svmtk_bridge.examples.references import referred_rows
 from svmtk_bridge.vectors.table import VectorTable
 
@@ -32,6 +34,11 @@ def with_tables(
         if not (blocks := referred_rows(examples)):
             raise
     return work([VectorTable.of(blocks).handle] * len(examples))
+
+
+def note_unread_word_space(factors: Sequence[native.Factor], examples: Sequence[Example]) -> None:
+    if all(factor.keys.get("sim") != "kelp" for factor in factors) and has_word_space(examples):
+        warnings.warn("the word space is not used; only sptk:sim=kelp reads it", stacklevel=3)
 
 
 def read_vectors(example: Example) -> list[tuple[NDArray[np.uint64], NDArray[np.float64]]]:

@@ -16,6 +16,7 @@ from svmtk_bridge.conversion import require_same_recipe
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example, ExampleFile, Notes
 from svmtk_bridge.examples.example import file_of
+from svmtk_bridge.examples.kelp import note_other_representations
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Columns, Prepared, as_example
 from svmtk_bridge.kernels.items import is_one_item
@@ -152,6 +153,7 @@ class Model(Contents):
         if (first := next(rest, None)) is None:
             return
         source = file_of(first)
+        note_other_representations(self.support, first)
         # A recipe may stand on any line, so it is checked before, during and after the work.
         self._check_recipes([notes, first.notes], source)
         lacking = self._parts_expected()

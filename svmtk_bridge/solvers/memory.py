@@ -47,14 +47,11 @@ def room_beside(needed: int, budget: int, what: str = "the examples") -> int:
     return min(budget - needed, max(addresses // 20, (addresses - needed - _ADDRESS_BYTES) // 2))
 
 
-def read_within(
-    path: StrPath, encoding: str, representations: Sequence[str], memory_gb: float
-) -> ExampleFile:
+def read_within(path: StrPath, encoding: str, choice: Choice, memory_gb: float) -> ExampleFile:
     """Read examples, of which equal ones share their text. Stops as soon as they cannot fit."""
     budget, needed, notes = budget_bytes(memory_gb), INTERPRETER_BYTES, Notes()
     known: dict[object, Example] = {}
     kept = []
-    choice = Choice(representations)
     for example in stream_examples(path, notes, encoding, keep_sentences=True, choice=choice):
         first = known.setdefault((example.trees, example.vectors), example)
         needed += _BYTES_PER_EXAMPLE + len(example.comment)

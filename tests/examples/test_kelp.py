@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from svmtk_bridge import InputError, Kernel, check, read_examples, write_examples
+from svmtk_bridge import InputError, Kernel, Model, check, read_examples, write_examples
 from svmtk_bridge.cli.tk import classify, learn
 from svmtk_bridge.examples import kelp
 
@@ -164,3 +165,42 @@ def test_kelps_questions_give_the_kernel_of_the_same_trees_in_our_format(shared,
     ours = read_examples(shared / "reference/golden/kelp/qc_grct_test.dat")
     np.testing.assert_allclose(np.load(tmp_path / "k.npy"), Kernel("ptk").gram(ours))
     assert check(file).problems == []
+
+
+def test_gram_gives_kelps_smoothed_kernel(shared, run, tmp_path):
+    golden = shared / "reference/golden/kelp-smoothed"
+    _, *cases = csv.reader((golden / "cases.tsv").read_text().splitlines(), delimiter="\t")
+    assert len(cases) == 6
+    for name, representation, *values in cases:
+        keys = zip(["l", "m", "tf", "min", "cap", "anypos", "lemma", "n"], values, strict=True)
+        spec = "sptk:sim=kelp," + ",".join(map("=".join, keys))
+        options = ["--representation", representation, "--vectors", golden / "wordspace.txt"]
+        for files in ([golden / "trees.klp"] * count for count in (1, 2)):
+            run("gram", *files, *options, "-k", spec, "-o", tmp_path / "k.npy")
+            np.testing.assert_allclose(np.load(tmp_path / "k.npy"), np.loadtxt(golden / name), 1e-5)
+
+
+def test_a_model_holds_the_word_space_for_words_that_training_lacked(formats, run, tmp_path):
+    files = {"train": "PET dog,WILD seal,FARM cow", "test": "PET cat,WILD wolf"}
+    for name, pairs in files.items():
+        lines = ["{} |BT:t| (LEX##{}::n) |ET|\n".format(*p.split()) for p in pairs.split(",")]
+        (tmp_path / f"{name}.klp").write_text("".join(lines))
+    model, space = tmp_path / "model", formats / "kelp/wordspace.txt"
+    run("train", tmp_path / "train.klp", model, "--vectors", space, "-c", 10)
+    assert Model.load(model).kernel.spec == "sptk:sim=kelp,cap=20"
+    assert run("predict", tmp_path / "test.klp", model).stdout.split()[::2] == ["PET", "WILD"]
+    why = json.loads(run("explain", tmp_path / "test.klp", model, "--json").stdout)
+    assert why["support"][0]["similarity"] == pytest.approx(4 / 5)
+    assert check(model).problems == []
+
+
+def test_a_word_space_that_would_go_unread_is_pointed_out(sample, formats, run, tmp_path):
+    space, out = ["--vectors", formats / "kelp/wordspace.txt"], tmp_path / "out.npy"
+    chosen = [sample, "--representation", "lct"]
+    for words in (["gram", *chosen, "-o", out], ["train", *chosen, out]):
+        assert "word space is not used" in run(*words, *space, "-k", "sptk").stderr
+    converted = formats / "examples/v1.dat"
+    assert "give --vectors to convert" in run("train", converted, out, *space, status=1).stderr
+    (tmp_path / "glove.txt").write_text("dog 1 0\n")
+    with pytest.raises(InputError, match="as lemma::pos, and this begins with 'dog'"):
+        read_examples(sample, representations="lct", vectors=tmp_path / "glove.txt")

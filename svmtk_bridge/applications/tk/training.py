@@ -13,7 +13,7 @@ import numpy as np
 from svmtk_bridge.applications.tk.summary import Lengths, training_lines
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError, ToolError
-from svmtk_bridge.examples import Example
+from svmtk_bridge.examples import Choice, Example
 from svmtk_bridge.files import write_text
 from svmtk_bridge.kernels import Kernel, Prepared
 from svmtk_bridge.models import Model
@@ -67,7 +67,7 @@ def learn(
 ) -> None:
     """Train and write the model, and `say` what SVM-light-TK prints."""
     kernel = kernel_flags.kernel(flags.threads)
-    examples = list(read_within(example_file, encoding, representations, flags.memory_gb))
+    examples = list(read_within(example_file, encoding, Choice(representations), flags.memory_gb))
     _check_parts(examples, kernel_flags, kernel, example_file)
     examples = [kernel_flags.as_seen(example) for example in examples]
     targets = _targets(examples, flags.task, example_file)
