@@ -115,9 +115,15 @@ class Corpus:
         return hashlib.sha256(ascii(whole).encode()).hexdigest()[:10]
 
     def converted(self, recipe: Recipe, part: str) -> ExampleFile:
-        return convert(
-            self.parts[part], recipe, self.plan.word_classes.get(recipe.word_classes or "")
-        )
+        return self.examples(self.parts[part], recipe)
+
+    def examples(
+        self, documents: Sequence[Document], recipe: Recipe, labelled: bool = True
+    ) -> ExampleFile:
+        """What a recipe leaves open is learnt from the training part."""
+        recipe = replace(recipe, **recipe.rules.fitted(self.parts["train"]))
+        table = self.plan.word_classes.get(recipe.word_classes or "")
+        return convert(documents, recipe, table, labelled=labelled)
 
     def _convert(self, recipe: Recipe) -> Gold:
         examples: list[Example] = []
@@ -166,7 +172,7 @@ def load_corpus(plan: Plan) -> Corpus:
             )
     corpus = Corpus(plan, parts, make_splits(plan, parts["train"]))
     _check_classes(corpus)
-    _check_systems(plan, parts["train"][corpus.gold.dataset.documents[0]])
+    _check_systems(corpus, parts["train"][corpus.gold.dataset.documents[0]])
     return corpus
 
 
@@ -181,6 +187,8 @@ def _read(plan: Plan, part: str) -> list[Document]:
         recipe = plan.systems[0].settings[0].recipe
         documents = read_corpus(
             table.format,
+            parser=table.parser,
+            mentions_known=recipe.rules.needs_mentions,
             target=recipe.target,
             text=table.text,
             label=table.label,
@@ -212,15 +220,14 @@ def _check_classes(corpus: Corpus) -> None:
         raise table["test"].error("found no positive example, so there is nothing to score")
 
 
-def _check_systems(plan: Plan, document: Document) -> None:
+def _check_systems(corpus: Corpus, document: Document) -> None:
     """Try every recipe and kernel on a document that has examples."""
 
     @cache
     def sample(recipe: Recipe) -> list[Example]:
-        table = plan.word_classes.get(recipe.word_classes or "")
-        return list(convert([document], recipe, table, labelled=False))
+        return list(corpus.examples([document], recipe, labelled=False))
 
-    for system in plan.systems:
+    for system in corpus.plan.systems:
         with system.source.blamed():
             for recipe, spec in dict.fromkeys((s.recipe, s.kernel) for s in system.settings):
                 _try_kernel(spec, sample(recipe))

@@ -30,6 +30,7 @@ class CorpusTable(Table, frozen=True):
     format: Text
     encoding: Text = "utf-8"
     skip_bad: bool = False
+    parser: Text | None = None
     text: Many[Text] = ()
     label: Text | None = None
     group: Text | None = None
@@ -111,7 +112,9 @@ def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
     corpus, format = tables.corpus, top["corpus"]["format"].choice(FORMATS)
     if tables.measure in ("map", "mrr") and not corpus.group:
         raise top["measure"].error("ranks within groups; name their column in corpus.group")
-    implied = implied_by(format, len(corpus.text), corpus.label, bool(corpus.train.parses))
+    implied = implied_by(
+        format, len(corpus.text), corpus.label, bool(corpus.train.parses or corpus.parser)
+    )
     reader = SystemReader(top, format, corpus.encoding, implied)
     systems = reader.systems()
     if not (tables.corpus.test or tables.cross_validation):

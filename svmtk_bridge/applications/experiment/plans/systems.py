@@ -34,7 +34,8 @@ _PARAMETERS: dict[str, Any] = {
 _COMMON = ("name", "solver", *_PARAMETERS, "recipe")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _RECIPE_KEYS = tuple(each.name for each in fields(Recipe))
-_SHARED_KEYS = {"task", "classes", "positive", "negative"}.union(*(t.keys for t in TASKS.values()))
+_TASK_KEYS = {key for task in TASKS.values() for key in task.keys}
+_SHARED_KEYS = {"task", "classes", "positive", "negative", *_TASK_KEYS} - {"blind"}
 
 Keys = dict[str, Value]
 """Flat: `c`, `recipe.prune`, or the name of a placeholder in the kernel."""
@@ -147,6 +148,8 @@ class SystemReader:
         values = self.implied | {name: value.raw for name, value in given.items()}
         if "word_classes" in given:
             values["word_classes"] = self._checksum(given["word_classes"])
+        if isinstance(values.get("blind"), bool):
+            values["blind"] = self.top["corpus"]["parser"].read(Text) if values["blind"] else None
         try:
             recipe = Recipe.for_format(self.corpus_format, **values)
         except InputError as error:

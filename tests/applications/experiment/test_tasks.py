@@ -1,0 +1,48 @@
+"""Experiments on spans, and on relations with fewer candidates or hidden names."""
+
+import pytest
+
+from svmtk_bridge import InputError, run_experiment
+from svmtk_bridge.applications.experiment.plans import read_plan
+from tests.applications.experiment.samples import FORMATS
+
+SYSTEM = '[[system]]\nname = "A"\nkernel = "{}"\n'
+
+
+def test_spans_score_as_with_train_and_evaluate(relations):
+    baselines = (
+        '[[system]]\nname = "B"\nsolver = "crfsuite"\n[[system]]\nname = "C"\nsolver = "liblinear"'
+    )
+    results = relations.run(f'[recipe]\ntask = "spans"\n{SYSTEM.format("ptk+linear")}{baselines}')
+    names = map(relations.names, ("train", "test"))
+    expected, _ = relations.from_scratch(*names, "ptk+linear", recipe={"task": "spans"})
+    assert results["systems"][0]["test"]["classes"] == expected.as_dict()["classes"]
+    assert list(results["data"]["test"]["gold"]) == ["Organisation", "Person", "Place"]
+    assert all(system["test"]["f1"] > 0.5 for system in results["systems"])
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_the_pairs_of_types_come_from_the_training_part_alone(relations):
+    for name in relations.names("train"):
+        file = relations.folder / "ann" / f"{name}.ann"
+        lines = file.read_text().splitlines(keepends=True)
+        file.write_text("".join(line for line in lines if "Lives_in" not in line))
+    results = relations.run('[recipe]\ntype_pairs = ["seen"]\n' + SYSTEM.format("path-dtk"))
+    assert results["data"]["test"]["misses"] >= results["data"]["test"]["gold"]["Lives_in"] > 0
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_parser_serves_for_the_parses_and_for_blinding(relations):
+    tables = SYSTEM.format("path-dtk") + '[[ablation]]\nname = "B"\nof = "A"\nrecipe.blind = true'
+    with pytest.raises(InputError, match=r"corpus\.parser: this key is missing"):
+        relations.run(tables)
+    text = relations.file.read_text().replace(', parses = "conllu"', "")
+    relations.file.write_text(text.replace("[corpus]", '[corpus]\nparser = "en_core_web_md"'))
+    named, blind = run_experiment(relations.file, relations.output)["systems"]
+    assert blind["setting"]["recipe"]["blind"] == "en_core_web_md"
+    assert named["test"]["signature"].split("|")[1] != blind["test"]["signature"].split("|")[1]
+
+
+def test_the_ready_file_for_spans_has_a_baseline_without_trees(shared):
+    plan = read_plan(FORMATS.parent / "experiments" / "spans-conll04.toml", shared / "data")
+    assert {system.settings[0].solver for system in plan.systems} >= {"liblinear", "embedded"}
