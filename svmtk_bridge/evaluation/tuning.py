@@ -15,9 +15,11 @@ from svmtk_bridge.solvers.one_against_all import Part, Solutions, Training, deci
 from svmtk_bridge.solvers.table import Solver
 from svmtk_bridge.solvers.training_set import TrainingSet
 
-C_GRID = (0.3, 1.0, 3.0, 10.0)
-FURTHER_COST_FACTORS = (3.0,)
-"""Tried at the best C alone, since the threshold does most of their work."""
+_FIRST_CS = (1.0, 3.0, 10.0)
+_LOWER_C, _HIGHER_C = 0.3, 30.0
+"""The fourth C is the lower if the first of those was best, since it needs many more rows."""
+_OTHER_COST_FACTOR = 3.0
+"""Tried at the best C alone, since the threshold does most of its work."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,9 @@ def search(
     trials: list[Trial] = []
     best: tuple[Trial, HeldOut] | None = None
 
-    def try_each(costs: list[tuple[float, float]]) -> tuple[Trial, HeldOut]:
+    def try_each(cs: Sequence[float], factors: Sequence[float]) -> tuple[Trial, HeldOut]:
         nonlocal best
+        costs = sorted(set(product(cs, factors)))
         found = cross_validate(solver, data, key.labels, folds, costs, best[1] if best else None)
         for (c, cost_factor), held_out in zip(costs, found, strict=True):
             threshold = key.best_threshold(held_out.values, measure)
@@ -90,9 +93,13 @@ def search(
         assert best
         return best
 
-    chosen, _ = try_each(sorted(set(product(cs or C_GRID, cost_factors or [1.0]))))
-    further = [] if cost_factors else [(chosen.c, factor) for factor in FURTHER_COST_FACTORS]
-    return trials, *try_each(further)
+    factors = cost_factors or [1.0]
+    chosen, held_out = try_each(cs or _FIRST_CS, factors)
+    if not cs:
+        chosen, held_out = try_each([_LOWER_C if chosen.c == _FIRST_CS[0] else _HIGHER_C], factors)
+    if not cost_factors:
+        chosen, held_out = try_each([chosen.c], [_OTHER_COST_FACTOR])
+    return trials, chosen, held_out
 
 
 def measured(key: AnswerKey, values: Floats, threshold: float, measure: str) -> float:

@@ -17,8 +17,6 @@ from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.table import Solver
 from svmtk_bridge.solvers.training_set import TrainingSet
 
-_PROBLEMS_AT_ONCE = 100  # Each takes room from the rows while it is being solved.
-
 Solutions = Mapping[int, Solution]
 """By the number of each positive class that the training examples have."""
 
@@ -51,15 +49,12 @@ def train_each(
     A solver that shares no rows gets the neighbouring trainings of one part in one call.
     """
     latest = dict(starts or {})
-    for wave in _waves(solver, trainings):
+    for wave in _waves(solver, trainings, alone=0 if starts else 1):
         first = next(iter(latest.values()), {})
         problems = [_problems(data, each, latest.get(each.part, first)) for each in wave]
         pending = [each for own in problems for each in own.values() if np.ptp(each.targets)]
-        step = _PROBLEMS_AT_ONCE if solver.shares_rows else len(pending) + 1
-        solved: dict[Problem, Solution] = {}
-        for at in range(0, len(pending), step):
-            some = pending[at : at + step]
-            solved.update(zip(some, solver.solve(data, some, **options), strict=True))
+        solutions = solver.solve(data, pending, **options) if pending else []
+        solved = dict(zip(pending, solutions, strict=True))
         always = Solution(np.zeros(len(data.examples)), -1, np.ones(len(data.examples)))
         for training, own in zip(wave, problems, strict=True):
             latest[training.part] = {label: solved.get(own[label], always) for label in own}
@@ -74,11 +69,12 @@ def decisions(solutions: Solutions, classes: int, positions: Indices) -> Floats:
     return values
 
 
-def _waves(solver: Solver, trainings: Sequence[Training]) -> list[list[Training]]:
+def _waves(solver: Solver, trainings: Sequence[Training], alone: int) -> list[list[Training]]:
+    """The trainings that are solved together. The first is `alone` if others start from it."""
     if not solver.shares_rows:
         return [list(wave) for _, wave in groupby(trainings, lambda each: each.part)]
-    later = groupby(trainings[1:], lambda each: (each.c, each.cost_factor))
-    return [list(trainings[:1]), *(list(wave) for _, wave in later)]
+    later = groupby(trainings[alone:], lambda each: (each.c, each.cost_factor))
+    return [list(trainings[:alone]), *(list(wave) for _, wave in later)]
 
 
 def _problems(data: TrainingSet, training: Training, starts: Solutions) -> dict[int, Problem]:

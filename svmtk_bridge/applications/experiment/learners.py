@@ -13,7 +13,7 @@ from svmtk_bridge.solvers.one_against_all import Part, Training, decisions, trai
 from svmtk_bridge.solvers.table import SOLVERS
 from svmtk_bridge.solvers.training_set import TrainingSet
 
-_BYTES_PER_PAIR = 20  # All rows in single precision, and two of LIBSVM's matrices in double.
+_BYTES_PER_PAIR = 8  # All rows and the working set's matrix, in single precision.
 _SPARE_GB = 0.6
 _PREPARED_BYTES_PER_EXAMPLE = 3000
 
