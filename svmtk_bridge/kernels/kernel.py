@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
-from svmtk_bridge.kernels.items import Item, as_example
+from svmtk_bridge.kernels.items import Item, as_example, is_one_item
 from svmtk_bridge.kernels.prepared import Prepared
 from svmtk_bridge.kernels.tables import read_vectors, with_tables
 from svmtk_bridge.vectors.table import VectorTable
@@ -100,7 +100,7 @@ class Kernel:
 
     def prepare(self, items: Iterable[Item]) -> Prepared:
         """Parse and normalise examples once, for any number of rows. Equal ones share memory."""
-        if isinstance(items, Item):
+        if is_one_item(items):
             raise TypeError("expected a list of trees or examples, but found a single one")
         threads = min(self.threads or usable_cores(), 1024)
         first_of: dict[object, int] = {}

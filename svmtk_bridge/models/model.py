@@ -19,7 +19,7 @@ from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.examples.kelp import note_other_representations
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Columns, Prepared, as_example
-from svmtk_bridge.kernels.items import is_one_item
+from svmtk_bridge.kernels.items import Item, is_one_item
 from svmtk_bridge.kernels.sums import Sums
 from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
@@ -27,7 +27,7 @@ from svmtk_bridge.models.formats import native, read_model
 from svmtk_bridge.models.formats.layout import first_vector_only
 from svmtk_bridge.tasks import Task, task_of
 
-Items = Iterable[Example | str]
+Items = Iterable[Item]
 Chunk = tuple[list[Example], Floats]
 
 _CHUNK_EXAMPLES = 1000

@@ -85,6 +85,7 @@ def test_a_sparse_row_is_sorted_and_summed_and_left_as_it_was():
         (lambda: Example([("S", ["a", "b"])]), "a node is a word or a tuple"),
         (lambda: Example([(("S",), "a")]), "a node is a word or a tuple"),
         (lambda: Kernel("ptk").gram([("(a b)", "(c d)")]), "a tuple is one tree"),
+        (lambda: Kernel("ptk").gram(Tree.fromstring(TEXT)), "a single"),
         (lambda: TreeKernelSVC().fit(Tree.fromstring(TEXT), [0, 1, 0]), "a single"),
         (lambda: Example(vectors=np.ones(3)), "for one vector"),
         (lambda: Example(vectors=[np.ones((2, 3))]), "one row"),
