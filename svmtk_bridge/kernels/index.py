@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from svmtk_bridge.arrays import Floats
-from svmtk_bridge.kernels.items import Item
+from svmtk_bridge.kernels.items import Item, is_one_item
 from svmtk_bridge.kernels.kernel import Kernel
 
 
@@ -17,7 +17,7 @@ class KernelIndex:
 
     def __init__(self, kernel: Kernel | str, items: Iterable[Item]) -> None:
         self.kernel = kernel if isinstance(kernel, Kernel) else Kernel(kernel)
-        self._examples: Any = items if isinstance(items, Item) else list(items)
+        self._examples: Any = items if is_one_item(items) else list(items)
         self._columns = self.kernel.prepare(self._examples).columns()
 
     def __len__(self) -> int:
