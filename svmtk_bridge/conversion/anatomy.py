@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from svmtk_bridge.conversion.hashing import names_by_index
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.conversion.stored_sentences import restore
@@ -36,7 +38,10 @@ def dissect(example: Example, stored: StoredSentence, recipe: Recipe) -> Anatomy
             if encoded.trees == example.trees:
                 spans, wholes = tuple(task.spans(sentence, candidate)), encoded.wholes
                 trees = tuple(map(task.shape, wholes))
-                return Anatomy(sentence, spans, trees, wholes, names_by_index(encoded.features))
+                blank = np.zeros((len(sentence.tokens), 1))
+                more = task.vector_features(sentence, blank) if recipe.vectors else {}
+                names = names_by_index({**encoded.features, **more})
+                return Anatomy(sentence, spans, trees, wholes, names)
     raise InputError(
         f"{example.place or stored.document}: the recipe does not make this example from "
         f"sentence {stored.id}; the line or an operation has changed, so convert again"

@@ -94,8 +94,11 @@ class Converter:
                 rows, features, notes, made = [], [], Notes(notes.recipe, set(notes.labels)), Rows()
             plain = words.composed(given) if self.recipe.normalize else given
             sentence = look_up(task.without_answers(task.as_seen(plain)), self._sources)
+            more: Features = {}
             if self.vectors:
-                sentence = made.attach(sentence, self.vectors.of(sentence))
+                matrix = self.vectors.of(sentence)
+                more = task.vector_features(sentence, matrix)
+                sentence = made.attach(sentence, matrix)
             notes.sentences[document.name, sentence.id] = store(document.name, sentence)
             qid = _qid(group) if (group := task.group(given)) else None
             encode = task.encoder(sentence)
@@ -109,7 +112,7 @@ class Converter:
                 info = format_info(task.info(plain, candidate))
                 pooled = (made.pooled(task.pools(sentence, candidate, encoded)),) if made else ()
                 rows.append((encoded.trees, pooled, target, f"{label}{place} {info}", qid))
-                features.append(encoded.features)
+                features.append({**encoded.features, **more} if more else encoded.features)
         yield _batch(rows, features, notes, made)
 
     def _class(self, name: str | None) -> tuple[int, str]:

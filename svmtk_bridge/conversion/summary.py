@@ -69,6 +69,9 @@ class Summary:
                 f"them apart, but svm_learn takes them as one; for it, choose one with "
                 f"{parameter('positive')}."
             )
+        spellings = Counter(name.casefold() for name in (*self.positives, self.recipe.negative))
+        if alike := sorted(name for name in self.positives if spellings[name.casefold()] > 1):
+            yield f"these differ from another class only in case: {', '.join(alike)}."
         if self.has_groups and self.positives and not self.negatives:
             yield (
                 f"no example is negative, so the groups have nothing to rank; name the class of "

@@ -1,14 +1,15 @@
 """A class for each pair of texts: paraphrase, entailment, or answers ranked within a group."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.corpora.document import Document, Sentence
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.tasks.sentences import Sentences, quoted
-from svmtk_bridge.tasks.task import Candidate, Decision, Encoded, Found, Info
-from svmtk_bridge.tasks.text_features import content_lemmas, similarity_features
+from svmtk_bridge.tasks.task import Candidate, Decision, Encoded, Features, Found, Info
+from svmtk_bridge.tasks.text_features import alignment_features, content_lemmas, similarity_features
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.sentence_trees import SHARED, part
 
@@ -17,6 +18,7 @@ class Pairs(Sentences):
     """Each text has a tree, in which the content words that the other has too are marked."""
 
     styles: ClassVar = {"shallow": Sentences.styles["shallow"], **Sentences.styles}
+    vector_style = "shallow"
     measure = "f1"
     texts = 2
 
@@ -43,6 +45,15 @@ class Pairs(Sentences):
 
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[tuple[int, int]]:
         return [(each.start, each.end) for each in sentence.mentions[1:]]
+
+    def pools(
+        self, sentence: Sentence, candidate: Candidate, encoded: Encoded
+    ) -> list[Sequence[int]]:
+        return [range(each.start, each.end) for each in sentence.mentions]
+
+    def vector_features(self, sentence: Sentence, vectors: Floats) -> Features:
+        cut = sentence.mentions[1].start
+        return alignment_features(sentence.tokens, cut, vectors)
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
         texts = tuple(text.text for text in _texts(sentence))

@@ -29,6 +29,8 @@ class Sentences(Task):
         "shallow": Style("ptk", sentence_trees.shallow),
         "given": Style("ptk", sentence_trees.given),
     }
+    vector_style = "lct"
+    vector_kernel = "{trees}+0.25*linear@0+0.25*rbf@1:g=0.5"
     finds = "classes"
     measure = "accuracy"
     texts: ClassVar[int] = 1

@@ -200,6 +200,10 @@ class Task(ABC):
         spans = self.spans(sentence, candidate) or [(0, len(sentence.tokens))]
         return [range(*span) for span in spans]
 
+    def vector_features(self, sentence: Sentence, vectors: "NDArray[Any]") -> Features:
+        """Flat features from the words' unit vectors. Their names must not depend on those."""
+        return {}
+
     @property
     def default_tree(self) -> str:
         return (self.options.vectors and self.vector_style) or next(iter(self.styles))

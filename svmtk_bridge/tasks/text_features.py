@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import log1p, sqrt
 
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.corpora.document import Token
 from svmtk_bridge.tasks.task import Features
 from svmtk_bridge.trees import words
@@ -53,6 +54,27 @@ def similarity_features(first: Sequence[Token], second: Sequence[Token]) -> Feat
     at = next((i for i, token in enumerate(first) if token.xpos.startswith("W")), 0)
     for opening in (lemmas[at], " ".join(lemmas[at : at + 2])):
         features |= {f"opening,entity={opening} {kind}": 0.5 for kind in sorted(kinds) or ["none"]}
+    return features
+
+
+def alignment_features(tokens: Sequence[Token], cut: int, vectors: Floats) -> Features:
+    """How well each word matches its nearest in the other text. The second starts at `cut`."""
+    cosines = vectors[:cut].astype(float) @ vectors[cut:].astype(float).T
+    content, features = content_lemmas(tokens), {}
+    for name, own, best in (
+        ("first", tokens[:cut], cosines.max(axis=1)),
+        ("second", tokens[cut:], cosines.max(axis=0)),
+    ):
+        kinds = {
+            "words": [not words.is_punctuation(token) for token in own],
+            "content-words": [words.lemma(token) in content for token in own],
+            "verbs": [token.upos == "VERB" for token in own],
+            "question-words": [token.xpos.startswith("W") for token in own],
+        }
+        for kind, chosen in kinds.items():
+            if any(chosen):
+                features[f"mean-match-of-{name}-{kind}"] = float(best[chosen].mean())
+                features[f"least-match-of-{name}-{kind}"] = float(best[chosen].min())
     return features
 
 

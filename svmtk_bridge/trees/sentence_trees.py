@@ -13,7 +13,7 @@ from svmtk_bridge.corpora.formats.ptb import CLOSES, OPENS
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.decorations import Decoration, combined
 from svmtk_bridge.trees.operations import ARTIFICIAL_ROOT
-from svmtk_bridge.trees.tree import Node, Tree
+from svmtk_bridge.trees.tree import VECTOR, Node, Tree
 
 SHARED = "-shared-"
 MARK = "REL"
@@ -87,8 +87,22 @@ def _above(label: str, tokens: Sequence[Token], *children: Node) -> Node:
 def _words(
     sentence: Sentence, further: Sequence[Decoration], label: Callable[[Token], str]
 ) -> list[Node]:
+    """A word with a vector is labelled by its tag's initial, so that it can match other words."""
     leaves_of = combined(further)
-    return [Node(label(t), (), "word", i, leaves_of(t)) for i, t in enumerate(sentence.tokens)]
+    return [
+        Node(
+            _initial(token) if VECTOR in token.misc else label(token),
+            (),
+            "word",
+            at,
+            leaves_of(token),
+        )
+        for at, token in enumerate(sentence.tokens)
+    ]
+
+
+def _initial(token: Token) -> str:
+    return f"::{words.pos(token)[:1].lower()}"
 
 
 def _grow(
@@ -99,7 +113,7 @@ def _grow(
     """`node_of` takes a word, its token, and the dependents on either side of it."""
     heads = [token.head for token in sentence.tokens]
     below = words.dependents(heads)
-    nodes = _words(sentence, further, lambda t: f"{words.lemma(t)}::{words.pos(t)[:1].lower()}")
+    nodes = _words(sentence, further, lambda t: words.lemma(t) + _initial(t))
     for index in reversed(words.top_down(heads)):
         before = tuple(nodes[child] for child in below[index] if child < index)
         after = tuple(nodes[child] for child in below[index] if child > index)

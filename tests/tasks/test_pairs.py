@@ -17,6 +17,7 @@ from svmtk_bridge import (
     train,
     write_examples,
 )
+from svmtk_bridge.conversion import dissect, recipe_of
 from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.evaluation.significance import paired_bootstrap
 from svmtk_bridge.solvers.svmlight.programs import find_program
@@ -156,3 +157,17 @@ def test_the_bootstrap_of_a_mean_leaves_out_groups_without_a_ranking():
     )
     found = paired_bootstrap(first, second, "map", resamples=200)
     assert (found.difference, found.high) == (0.375, 0.5)
+
+
+def test_word_vectors_align_the_two_texts(answers, tmp_path):
+    (tmp_path / "glove.txt").write_text("built 1 0 0\nuse 1 0 0\nbridge 0 1 0\nriver 0 0 1\n")
+    examples = convert(answers, Recipe(task="pairs", vectors=str(tmp_path / "glove.txt")))
+    assert "(VBD (::v|built@" in examples[2].trees[0] and "(VB (::v|use@" in examples[2].trees[1]
+    names = dissect(
+        examples[2], examples.notes.sentences["1", "answers-3"], recipe_of(examples.notes)
+    )
+    values = dict(each.split(":") for each in examples[2].vectors[0].split())
+    by_name = {names.features[int(index)][0]: float(value) for index, value in values.items()}
+    assert by_name["least-match-of-first-content-words"] == pytest.approx(1, abs=0.01)
+    explanation = Explainer(model := train(examples, c=10), examples.notes).explain(examples[0])
+    assert "sptk" in model.kernel.spec and explanation.predicted == "1"

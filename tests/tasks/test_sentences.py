@@ -16,6 +16,7 @@ from svmtk_bridge import (
     run_experiment,
     train,
 )
+from svmtk_bridge.conversion import summarise
 from tests.features import named_features
 
 DOGS = """\
@@ -141,3 +142,9 @@ def test_an_experiment_goes_by_accuracy(formats, tmp_path):
     scores = results["systems"][0]["cross_validation"]
     assert scores["accuracy"]["mean"] == scores["f1"]["mean"] > 0.7
     assert "Gain in accuracy" in (tmp_path / "out/report.md").read_text("utf-8")
+
+
+def test_classes_that_differ_in_case_are_noted(tmp_path):
+    documents = treebank(tmp_path, DOGS + DOGS.replace("pets", "Pets"))
+    notes = summarise(documents, Recipe(task="sentences")).warnings()
+    assert "these differ from another class only in case: Pets, pets." in notes

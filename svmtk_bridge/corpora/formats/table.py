@@ -128,7 +128,8 @@ def _columns(header: Sequence[str], place: str, source: Source) -> list[int | No
         if len(found) != 1:
             raise InputError(
                 f"{place}: found {len(found) or 'no'} column{'s' * bool(found)} called {name!r} "
-                f"among {', '.join(map(repr, header))[:300]}; name one with {parameter(key)}"
+                f"among {', '.join(map(repr, header))[:300]}; the first row must name the "
+                f"columns, and {parameter(key)} one of them"
             )
         return found[0]
 
