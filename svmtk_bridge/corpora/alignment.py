@@ -92,19 +92,16 @@ def block_skeleton(block: Block) -> str:
 
 def aligned(text: str, blocks: Sequence[Block], source: str, body_start: int) -> list[Sentence]:
     """One document's sentences, with their tokens' offsets and with ids that differ."""
-    found = {
-        (token.sentence, index): (token.start, token.end)
-        for token in locate(text, blocks, source, body_start)
-        for index in range(token.first, token.last)
-    }
+    offsets: list[list[Range]] = [[] for _ in blocks]
+    for start, end, number, first, last in locate(text, blocks, source, body_start):
+        own = offsets[number]
+        own += [(start, start)] * (first - len(own)) + [(start, end)] * (last - first)
     ids: Counter[str] = Counter()
     sentences, end = [], 0
-    for number, sentence in enumerate(block.sentence for block in blocks):
-        offsets: list[Range] = []
-        for index in range(len(sentence.tokens)):
-            offsets.append(found.get((number, index), (end, end)))
-            end = offsets[-1][1]
-        sentences.append(replace(sentence, id=distinct(sentence.id, ids), offsets=tuple(offsets)))
+    for block, own in zip(blocks, offsets, strict=True):
+        end, sentence = own[-1][1] if own else end, block.sentence
+        own += [(end, end)] * (len(sentence.tokens) - len(own))
+        sentences.append(replace(sentence, id=distinct(sentence.id, ids), offsets=tuple(own)))
     return sentences
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-from svmtk_bridge.corpora.document import Document
+from svmtk_bridge.corpora.document import Document, Relation, Sentence
 from svmtk_bridge.corpora.listing import distinct
 
 _LONGEST_NAME = 200
@@ -32,6 +32,15 @@ def by_file(parts: Iterable[Document]) -> Iterator[tuple[str, str, Iterator[Docu
         stem = re.sub(r"[^\w .~+,()-]", "_", name).lstrip(". ") or "_"
         stem = stem.encode()[:_LONGEST_NAME].decode(errors="ignore")
         yield stem + distinct(stem.casefold(), taken).removeprefix(stem.casefold()), name, own
+
+
+def by_sentence(part: Document) -> Iterator[tuple[Sentence, list[Relation]]]:
+    """Each sentence, with the relations whose first mention it has."""
+    homes = {m.id: at for at, sentence in enumerate(part.sentences) for m in sentence.mentions}
+    relations: list[list[Relation]] = [[] for _ in part.sentences]
+    for relation in part.relations:
+        relations[homes[relation.first]].append(relation)
+    return zip(part.sentences, relations, strict=True)
 
 
 def new_file(path: Path) -> TextIO:

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import groupby
+from operator import itemgetter
 
-from svmtk_bridge.corpora.alignment import Located, skeleton, without_escapes
+from svmtk_bridge.corpora.alignment import skeleton, without_escapes
 from svmtk_bridge.corpora.annotations import unplaced_relation
 from svmtk_bridge.corpora.document import Document, Mention, Range, Relation, Sentence, Unplaced
 from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
@@ -14,17 +15,20 @@ from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
 SKIPPED = "documents skipped"
 """How the remark on such a document begins. Its reason follows in brackets."""
 
+_Word = tuple[int, int, int, int]
+"""A token's start and end in the text, its sentence's index, and its own index in that."""
+
 
 def project(standoff: Standoff) -> Document:
     """A mention takes every token that it touches, within one sentence."""
     if not standoff.spans:
         return _document(standoff, {}, {})
-    located, text = _located(standoff.sentences), without_escapes(standoff.text)
+    words, text = _words(standoff.sentences), without_escapes(standoff.text)
     remarks = Counter(standoff.remarks)
     mentions: list[list[Mention]] = [[] for _ in standoff.sentences]
     homes, reasons = {}, {}
     for span in standoff.spans:
-        if found := None if span.fault else _mention(span, text, located, remarks):
+        if found := None if span.fault else _mention(span, text, words, remarks):
             homes[span.id] = found[0]
             mentions[found[0]].append(found[1])
         else:
@@ -89,37 +93,36 @@ def _expressed(standoff: Standoff, homes: Mapping[str, int]) -> Iterator[Relatio
         yield from [r for r in pairs if homes.get(r.first, -1) == homes.get(r.second)] or pairs[:1]
 
 
-def _located(sentences: Sequence[Sentence]) -> list[Located]:
+def _words(sentences: Sequence[Sentence]) -> list[_Word]:
     return [
-        Located(start, end, number, index, index + 1)
+        (start, end, number, index)
         for number, sentence in enumerate(sentences)
         for index, (start, end) in enumerate(sentence.offsets)
         if start < end
     ]
 
 
-def _touching(located: Sequence[Located], start: int, end: int) -> Sequence[Located]:
-    first = bisect_right(located, start, key=lambda token: token.end)
-    return located[first : bisect_left(located, end, key=lambda token: token.start)]
+def _touching(words: Sequence[_Word], start: int, end: int) -> Sequence[_Word]:
+    return words[bisect_right(words, start, key=itemgetter(1)) : bisect_left(words, (end,))]
 
 
 def _mention(
-    span: Span, text: str, located: Sequence[Located], remarks: Counter[str]
+    span: Span, text: str, words: Sequence[_Word], remarks: Counter[str]
 ) -> tuple[int, Mention] | None:
     """With the index of its sentence."""
-    touched = _touching(located, span.start, span.end)
-    parts = [list(part) for _, part in groupby(touched, lambda token: token.sentence)]
-    if not parts:
+    touched = _touching(words, span.start, span.end)
+    if not (parts := [list(part) for _, part in groupby(touched, itemgetter(2))]):
         return None
     if len(parts) > 1:
         remarks["mentions cut by a sentence break, which keep their longest part"] += 1
-    tokens = max(parts, key=lambda part: part[-1].end - part[0].start)
-    first, last = tokens[0], tokens[-1]
-    if surplus := skeleton(text[first.start : span.start] + text[span.end : last.end]):
+    part = max(parts, key=lambda part: part[-1][1] - part[0][0])
+    (start, _, sentence, first), (_, end, _, last) = part[0], part[-1]
+    surplus = text[start : span.start] + text[span.end : end]
+    if surplus := surplus and skeleton(surplus):
         remarks["mentions that are part of a token, which take all of it"] += 1
     is_exact = not (span.has_gaps or surplus or len(parts) > 1)
     details = span.subtype, span.mention_type, (span.start, span.end), is_exact
-    return first.sentence, Mention(span.id, span.type, first.first, last.last, *details)
+    return sentence, Mention(span.id, span.type, first, last + 1, *details)
 
 
 def _reason_without_tokens(span: Span, standoff: Standoff) -> str:
@@ -131,11 +134,11 @@ def _reason_without_tokens(span: Span, standoff: Standoff) -> str:
 
 def with_parse(standoff: Standoff, sentences: Sequence[Sentence]) -> Standoff:
     """Take another parser's sentences, and count the words that they leave out."""
-    located, text, gaps = _located(sentences), without_escapes(standoff.text), []
+    words, text, gaps = _words(sentences), without_escapes(standoff.text), []
     for cursor, end in standoff.body or ((0, len(text)),):
-        for token in _touching(located, cursor, end):
-            gaps.append(text[cursor : token.start])
-            cursor = token.end
+        for word in _touching(words, cursor, end):
+            gaps.append(text[cursor : word[0]])
+            cursor = word[1]
         gaps.append(text[cursor:end])
     remarks = dict(standoff.remarks)
     if left_out := sum(bool(skeleton(word)) for word in " ".join(gaps).split()):

@@ -112,9 +112,8 @@ def _split_sentences(path: StrPath, encoding: str | None) -> Iterator[Lines]:
                 yield lines[:after_last_row]
                 lines, rows = lines[after_last_row:], 0
             # An empty last column is still a column.
-            lines.append(
-                (number, line + "\t_" if raw.count("\t") == 9 > line.count("\t") else line)
-            )
+            lacks_last = line != raw and raw.count("\t") == 9 > line.count("\t")
+            lines.append((number, line + "\t_" if lacks_last else line))
             rows, after_last_row = rows + 1, len(lines)
             if rows > _MAX_SENTENCE_ROWS:
                 raise InputError(f"{path}:{lines[0][0]}: {_TOO_LONG}")

@@ -12,7 +12,7 @@ from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.document import Document, Relation
 from svmtk_bridge.corpora.listing import annotation_files, beside
 from svmtk_bridge.corpora.offsets import Quote
-from svmtk_bridge.corpora.output import Output, by_file, new_file
+from svmtk_bridge.corpora.output import Output, by_file, by_sentence, new_file
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Span, Standoff
 from svmtk_bridge.errors import InputError, parameter
@@ -175,23 +175,32 @@ def _annotations(parts: Iterable[Document], stream: TextIO) -> Iterator[str]:
     entities, relations, text = count(1), count(1), ""
     for part in parts:
         stream.write(text := part.text)
-        mentions = [(m, *s.characters(m)) for s in part.sentences for m in s.mentions]
-        keeps_ids = all(_ID.fullmatch(mention.id) for mention, _, _ in mentions)
-        ids = {m.id: m.id if keeps_ids else f"T{next(entities)}" for m, _, _ in mentions}
-        for mention, start, end in mentions:
-            # brat has no line break inside a span, so each line of a mention is a fragment.
-            lines = [line.span() for line in _LINE.finditer(text, start, end)] or [(start, end)]
-            edges = ";".join(f"{part.offset + a} {part.offset + b}" for a, b in lines)
-            quote = " ".join(text[a:b].strip() for a, b in lines)
-            yield f"{ids[mention.id]}\t{_word(mention.type)} {edges}\t{quote}\n"
+        mentions = [mention for sentence in part.sentences for mention in sentence.mentions]
+        keeps_ids = all(_ID.fullmatch(mention.id) for mention in mentions)
+        ids = {each.id: each.id if keeps_ids else f"T{next(entities)}" for each in mentions}
         equivalent = _equivalent(part.relations)
-        for relation in part.relations:
-            kind, first, second = _word(relation.type), ids[relation.first], ids[relation.second]
-            if relation in equivalent:
-                yield f"*\t{kind} {first} {second}\n"
-            else:
-                yield f"R{next(relations)}\t{kind} Arg1:{first} Arg2:{second}\n"
+        for sentence, own in by_sentence(part):
+            for mention in sentence.mentions:
+                place = _place(text, *sentence.characters(mention), part.offset)
+                yield f"{ids[mention.id]}\t{_word(mention.type)} {place}\n"
+            for relation in own:
+                kind, first, second = (
+                    _word(relation.type),
+                    ids[relation.first],
+                    ids[relation.second],
+                )
+                if relation in equivalent:
+                    yield f"*\t{kind} {first} {second}\n"
+                else:
+                    yield f"R{next(relations)}\t{kind} Arg1:{first} Arg2:{second}\n"
     stream.write("" if text.endswith("\n") else "\n")
+
+
+def _place(text: str, start: int, end: int, shift: int) -> str:
+    """brat has no line break inside a span, so each line of a mention is a fragment."""
+    lines = [line.span() for line in _LINE.finditer(text, start, end)] or [(start, end)]
+    edges = ";".join(f"{shift + first} {shift + last}" for first, last in lines)
+    return f"{edges}\t{' '.join(text[first:last].strip() for first, last in lines)}"
 
 
 def _equivalent(relations: Iterable[Relation]) -> set[Relation]:

@@ -8,7 +8,7 @@ from typing import Any
 from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.document import Document, Mention, Relation, Sentence
 from svmtk_bridge.corpora.listing import has_suffix
-from svmtk_bridge.corpora.output import Output
+from svmtk_bridge.corpora.output import Output, by_sentence
 from svmtk_bridge.corpora.records import Record, read_records
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Standoff, joined
@@ -69,13 +69,8 @@ def write(output: Output, parts: Iterable[Document]) -> None:
     """A record for each sentence."""
     with write_text(output.path) as stream:
         for part in parts:
-            starting: dict[str, list[Relation]] = {}
-            for relation in part.relations:
-                starting.setdefault(relation.first, []).append(relation)
-            order = {relation: number for number, relation in enumerate(part.relations)}
-            for sentence in part.sentences:
-                own = (r for mention in sentence.mentions for r in starting.get(mention.id, ()))
-                record = _record(part, sentence, sorted(own, key=order.__getitem__))
+            for sentence, relations in by_sentence(part):
+                record = _record(part, sentence, relations)
                 stream.write(json.dumps(record, ensure_ascii=False) + "\n")
 
 
