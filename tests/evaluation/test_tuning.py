@@ -117,7 +117,7 @@ def test_a_joint_task_is_decoded_and_scored_by_whole_sentences(monkeypatch):
     examples = [
         Example((), (f"1:{1 + (n % 7 == 2)} 2:1",), 1 if n % 7 == 2 else -1, comment)
         for n in range(1400)
-        for comment in [f"doc={n // 70} sent={n // 7} token={n % 7}"]
+        for comment in [f"doc={n // 70} sent={n // 7} token={n % 7 + 1}"]
     ]
     model = train(examples[:350], tune=True)
     with pytest.warns(UserWarning, match="trained on"):
