@@ -101,6 +101,9 @@ def _warn(warning: str) -> None:
     "--word-classes", "table", type=options.INPUT_FILE, help="The table that training used."
 )
 @click.option("--text", metavar="COLUMN", multiple=True, help="Of a table; twice for pairs.")
+@click.option(
+    "--vectors", metavar="SOURCE", help="Where training's word vectors lie, if they have moved."
+)
 @click.option("--only", type=options.INPUT_FILE, help="A file with the names of the documents.")
 @click.option("--sentence-per-line", is_flag=True, help="Each line of plain text is a sentence.")
 @click.option("--skip-bad", is_flag=True, help="Go on past faulty sentences and mentions.")
@@ -122,6 +125,7 @@ def command(
     tagger: Path | None,
     scores: Path | None,
     table: Path | None,
+    vectors: str | None,
     threshold: float | None,
     threads: int | None,
     **settings: Any,
@@ -143,6 +147,7 @@ def command(
             entities=entities,
             word_classes=read_word_classes(table, settings["encoding"]) if table else None,
             warn=_warn,
+            vectors=vectors,
             tagger=Model.load(tagger, threads=threads) if tagger else None,
         )
         counts = label_files(labeller, inputs, output, score=bool(scores), **settings)

@@ -1,7 +1,8 @@
 """The vectors of a recipe: their source, with the projection that was fitted on training words."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from svmtk_bridge.trees.tree import VECTOR
 from svmtk_bridge.trees.words import composed
 from svmtk_bridge.vectors.projection import Projection
 from svmtk_bridge.vectors.sources import open_source
-from svmtk_bridge.vectors.table import Block, VectorTable, missing_rows, noted, row_id
+from svmtk_bridge.vectors.table import Block, VectorTable, missing_rows, noted, row_id, table_stream
 from svmtk_bridge.vectors.words import Matrix, Source, unit
 
 DIMENSIONS = 128
@@ -110,6 +111,17 @@ def _sentences(documents: Iterable[Document], recipe: Recipe) -> list[Sentence]:
     task = recipe.rules
     used = [each for document in documents for each in document.sentences if task.candidates(each)]
     return list(map(composed, used)) if recipe.normalize else used
+
+
+@contextmanager
+def table_writer(path: StrPath, vectors: WordVectors | None) -> Iterator[Callable[[Notes], None]]:
+    """Write the table of the example file `path` as its batches come, if there are vectors."""
+    if vectors is None:
+        yield lambda notes: None
+        return
+    with table_stream(path) as stream:
+        stream.write(bytes(vectors.projection.block()))
+        yield lambda notes: stream.writelines(table.data for table in notes.tables)
 
 
 class Rows:

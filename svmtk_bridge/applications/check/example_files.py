@@ -8,6 +8,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.applications.check.structures import Structures
 from svmtk_bridge.applications.check.targets import Targets
+from svmtk_bridge.applications.check.word_vectors import WordVectorCheck
 from svmtk_bridge.conversion.recipe import recipe_of
 from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.errors import InputError
@@ -17,6 +18,7 @@ from svmtk_bridge.examples.formats import SVMLIGHT, Format
 from svmtk_bridge.files import GZIP_MAGIC, StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.tasks import ExampleId, identify
+from svmtk_bridge.vectors.table import tables_of_file
 
 _FOR_STOCK = "which svmtk-bridge reads, but svm_learn and svm_classify misread or refuse"
 
@@ -34,6 +36,7 @@ def check_examples(
     sentences: dict[tuple[str, str], str] = {}
     seen: set[ExampleId] = set()
     count = number = 0
+    notes.tables, vectors = tables_of_file(path), WordVectorCheck(notes, report)
     read = format.reader(notes, choice, True)
     with report.catching():
         for number, line in read_lines(path, encoding, unbroken=FOREST):
@@ -48,6 +51,7 @@ def check_examples(
                         kernel.prepare([example])
                     count += 1
                     structures.add(example)
+                    vectors.add(example)
                     _note_repeat(example, seen, report)
                     targets.add(example)
                 elif recipes != (notes.recipe, len(notes.other_recipes)):
@@ -62,6 +66,7 @@ def check_examples(
     if notes.misses:
         report.facts["Gold annotations without an example"] = len(notes.misses)
     structures.finish()
+    vectors.finish()
     targets.finish()
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.applications.check.structures import Structures
+from svmtk_bridge.applications.check.word_vectors import describe_vectors
 from svmtk_bridge.examples import Example
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Kernel
@@ -14,6 +15,7 @@ from svmtk_bridge.models import Model
 def check_model(path: StrPath, encoding: str, report: CheckReport) -> None:
     model = Model.load(path, threads=1, encoding=encoding)
     _check_support(model.support, model.kernel, report)
+    describe_vectors(model.notes, report)
     report.facts["Training"] = ", ".join(f"{key} {value}" for key, value in model.training.items())
     if version := model.training.get("version"):
         report.facts["Version"] = version

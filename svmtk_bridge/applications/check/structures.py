@@ -43,7 +43,7 @@ class Structures:
         for tree in example.trees:
             for measure, value in zip(_TREE_MEASURES, native.tree_size(tree), strict=True):
                 sizes[measure].append(value)
-        for vector in example.vectors:
+        for vector in (each for each in example.vectors if not each.startswith("@")):
             sizes["Features of a vector"].append(vector.count(":"))
         for note, applies in _oddities(example).items():
             if applies:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from svmtk_bridge.conversion import Converter, WordClasses, recipe_like
+from svmtk_bridge.conversion import Converter, WordClasses, recipe_like, vectors_like
 from svmtk_bridge.corpora import Document, Mention, Sentence
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import ExampleFile
+from svmtk_bridge.files import StrPath
 from svmtk_bridge.models import Model
 from svmtk_bridge.tasks import Decision, Found
 
@@ -29,19 +30,24 @@ class Labelled:
 class Stage:
     """One model, with its recipe."""
 
-    def __init__(self, model: Model, word_classes: WordClasses | None) -> None:
+    def __init__(
+        self, model: Model, word_classes: WordClasses | None, vectors: StrPath | None = None
+    ) -> None:
         if (recipe := recipe_like(model.notes)) is None:
             raise InputError(
                 "the model has no recipe, so new text cannot be converted for it; train it with "
                 "svmtk-bridge train, on a file that convert wrote in the plugin dialect"
             )
         self.model, self.recipe, self.word_classes = model, recipe, word_classes
-        self._converter = Converter(recipe, word_classes)
+        self._moved, self.vectors = vectors, vectors_like(model.notes, vectors)
+        self._converter = Converter(recipe, word_classes, vectors=self.vectors)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Stage, (self.model, self.word_classes)
+        return Stage, (self.model, self.word_classes, self._moved)
 
     def label(self, places: Sequence[Place]) -> list[Labelled]:
+        if self.vectors:
+            self.vectors.prefetch(Document(name, (sentence,)) for name, sentence in places)
         files = [self._examples(*place) for place in places]
         predictions = iter(list(self.model.stream(each for file in files for each in file)))
         # A text gets its class even if that is the negative one.

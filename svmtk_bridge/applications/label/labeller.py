@@ -16,6 +16,7 @@ from svmtk_bridge.conversion import WordClasses, recipe_of
 from svmtk_bridge.corpora import Document, Relation, make_documents, text_documents
 from svmtk_bridge.corpora.spacy_parser import Parser, as_parser
 from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.files import StrPath
 from svmtk_bridge.models import Estimator, Model, as_model
 
 _BATCH = 1000
@@ -27,6 +28,7 @@ class Labeller:
 
     For relations, `entities` is the MISC key with the entity tags, or else the model `tagger` finds
     the entities; `types` maps their types to the model's. `warn` takes each warning's text.
+    `vectors` says where the model's source of word vectors lies, if it has moved.
     """
 
     def __init__(
@@ -38,11 +40,20 @@ class Labeller:
         word_classes: WordClasses | None = None,
         warn: Callable[[str], None] = warnings.warn,
         tagger: Model | Estimator | None = None,
+        vectors: StrPath | None = None,
     ) -> None:
         models = [as_model(each) for each in (model, tagger) if each is not None]
-        users = [each for each in models if (r := recipe_of(each.notes)) and r.word_classes]
+
+        def takes(key: str) -> list[bool]:
+            """The models that have this key; if none has, all, which then refuse it."""
+            users = [bool(getattr(recipe_of(each.notes), key, None)) for each in models]
+            return users if any(users) else [True] * len(models)
+
         stage, *taggers = (
-            Stage(m, None if users and m not in users else word_classes) for m in models
+            Stage(each, word_classes if table else None, vectors if source else None)
+            for each, table, source in zip(
+                models, takes("word_classes"), takes("vectors"), strict=True
+            )
         )
         self.model, self.recipe, self.warn = stage.model, stage.recipe, warn
         self.types, self._entities = types or {}, entities

@@ -12,6 +12,7 @@ from svmtk_bridge.applications.label.chain import Labelled
 from svmtk_bridge.applications.label.labeller import Labeller
 from svmtk_bridge.applications.label.scoring import Scorer
 from svmtk_bridge.applications.label.workers import RemoteParser
+from svmtk_bridge.conversion.word_vectors import WordVectors, table_writer
 from svmtk_bridge.corpora import FORMATS, Document, Source, stream_documents
 from svmtk_bridge.corpora.formats import WRITERS
 from svmtk_bridge.corpora.listing import as_paths, has_suffix, nothing_in
@@ -98,7 +99,8 @@ def label_files(
             source = replace(source, parser=RemoteParser(cluster, parser))
         results = _counted(labeller, source, cluster, counts, scorers, to == EXAMPLES)
         if to == EXAMPLES:
-            _write_examples(output, (each for _, sentences in results for each in sentences))
+            labelled = (each for _, sentences in results for each in sentences)
+            _write_examples(output, labelled, labeller.chain.stage.vectors)
         else:
             tagged = recipe.rules.is_joint
             key = recipe.target or ("Span" if tagged else "Event") if key is None else key
@@ -184,11 +186,14 @@ def _counted(
         labeller.warn(f"there was nothing to decide: {reason}")
 
 
-def _write_examples(output: Path, sentences: Iterable[Labelled]) -> None:
+def _write_examples(
+    output: Path, sentences: Iterable[Labelled], vectors: WordVectors | None
+) -> None:
     """Every candidate, unlabelled, for `show` and `explain`."""
-    with write_text(output) as stream:
+    with write_text(output) as stream, table_writer(output, vectors) as write_rows:
         for number, each in enumerate(sentences):
             notes = each.examples.notes
+            write_rows(notes)
             lines = Notes(None if number else notes.recipe, sentences=notes.sentences).lines()
             # The first line of any notes is the format's version, which the file needs once.
             stream.writelines(f"{line}\n" for at, line in enumerate(lines) if at or not number)
