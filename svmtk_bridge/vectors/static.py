@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -94,8 +94,11 @@ def read_word_space(path: StrPath) -> tuple[list[str], NDArray[np.float32]]:
         raise InputError(f"{path}: binary word vectors are not read; save them as word2vec text")
     rest = ((number, line.strip(" \t")) for number, line in read_lines(path) if line.strip())
     first = next(rest, (0, ""))
-    header = _HEADER.fullmatch(first[1])
-    lines = chain([first] if first[1] and not header else [], rest)
+    header, second = _HEADER.fullmatch(first[1]), list(islice(rest, 1))
+    # KeLP allows any heading without a tab.
+    is_kelp = any(_KELP_ENTRY.fullmatch(line) for _, line in second)
+    is_heading = header or (is_kelp and "\t" not in first[1])
+    lines = chain([first] if first[1] and not is_heading else [], second, rest)
     names, rows = [], []
     for name, row in _entries(path, lines, int(header[2]) if header else None):
         names.append(name)
