@@ -1,7 +1,6 @@
 """Convert a corpus straight into a file, without holding its examples."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 
 from svmtk_bridge import progress
@@ -9,13 +8,12 @@ from svmtk_bridge.conversion.converter import Batch, corpus_batches, corpus_conv
 from svmtk_bridge.conversion.processes import CAN_FORK, forked_map
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.conversion.summary import Summary, summarise
-from svmtk_bridge.conversion.word_vectors import WordVectors
+from svmtk_bridge.conversion.word_vectors import WordVectors, table_writer
 from svmtk_bridge.corpora.document import Document
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Dialect, Notes, format_line
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.trees.word_classes import WordClasses
-from svmtk_bridge.vectors.table import table_stream
 
 _WORDS_IN_A_PART, _FEWEST_PARTS, _MOST_WORDS = 800, 6, 50_000
 
@@ -44,8 +42,7 @@ def write_converted(
 
     def lines(batches: Iterable[Batch]) -> Iterator[str]:
         for batch in batches:
-            for each in batch.notes.tables:
-                table.write(each.data)
+            write_rows(batch.notes)
             if dialect == "plugin":
                 notes = Notes(sentences=batch.notes.sentences, misses=batch.notes.misses)
                 yield from (f"{line}\n" for line in notes.lines() if line not in header)
@@ -55,11 +52,7 @@ def write_converted(
         return "".join(lines(batch for each in parts[number] for batch in converter.batches(each)))
 
     parts = _parts(documents) if processes > 1 and CAN_FORK and converter.can_fork else []
-    with ExitStack() as outputs:
-        stream = outputs.enter_context(write_text(path))
-        if converter.vectors:
-            table = outputs.enter_context(table_stream(path))
-            table.write(bytes(converter.vectors.projection.block()))
+    with write_text(path) as stream, table_writer(path, converter.vectors) as write_rows:
         if dialect == "plugin":
             stream.writelines(f"{line}\n" for line in header)
         if len(parts) < _FEWEST_PARTS:

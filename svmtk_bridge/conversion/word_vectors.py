@@ -110,7 +110,7 @@ def _require_revision(source: Source, recipe: Recipe) -> None:
 def _sentences(documents: Iterable[Document], recipe: Recipe) -> list[Sentence]:
     task = recipe.rules
     used = [each for document in documents for each in document.sentences if task.candidates(each)]
-    return list(map(composed, used)) if recipe.normalize else used
+    return [task.as_seen(composed(each) if recipe.normalize else each) for each in used]
 
 
 @contextmanager

@@ -75,16 +75,20 @@ def test_a_relation_in_both_orders(converted):
 @pytest.mark.parametrize(
     ("options", "plain", "smoothed"),
     [
-        ({}, "ptk", "sptk"),
+        ({"tree": "roles"}, "ptk", "sptk"),
         ({"task": "relations", "tree": "features"}, "path-dtk", "path-dtk:w=1"),
     ],
 )
 def test_other_trees_carry_vectors_that_only_smoothed_kernels_see(
-    converted, options, plain, smoothed
+    formats, glove, options, plain, smoothed
 ):
-    options = {"tree": "roles"} | options
-    bare = sb.convert([Document("d", (SENTENCE,))], sb.Recipe(**options), labelled=False)
-    expected = sb.Kernel(f"{plain}:n=0").gram(bare)
-    assert sb.Kernel(f"{plain}:n=0").gram(converted(**options)).tolist() == expected.tolist()
-    spec = smoothed + (",n=0" if ":" in smoothed else ":n=0")
-    assert not np.allclose(sb.Kernel(spec).gram(converted(**options)), expected)
+    sample = formats / "brat/sample"
+    documents = sb.read_corpus("brat", [sample / "ann"], parses=[sample / "conllu"])
+    bare, rich = (
+        sb.convert(documents[:1], sb.Recipe(vectors=each, **options), labelled=False)
+        for each in (None, glove)
+    )
+    expected = sb.Kernel(plain).gram(bare)
+    assert sb.Kernel(plain).gram(rich).tolist() == expected.tolist()
+    assert sb.Kernel(smoothed).gram(bare) == pytest.approx(expected)
+    assert not np.allclose(sb.Kernel(smoothed).gram(rich), expected)

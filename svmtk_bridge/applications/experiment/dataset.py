@@ -12,8 +12,10 @@ from typing import cast
 import numpy as np
 
 from svmtk_bridge.arrays import Indices
-from svmtk_bridge.examples import Example
+from svmtk_bridge.examples import Example, Notes
+from svmtk_bridge.examples.references import tables_of
 from svmtk_bridge.models.classes import NEGATIVE
+from svmtk_bridge.vectors.table import VectorTable
 
 __all__ = ["NEGATIVE", "Dataset", "unpack"]
 
@@ -49,9 +51,11 @@ class Dataset:
     def packed(self) -> bytes:
         """For the journey to a worker. It is never stored."""
         texts = [(example.trees, example.vectors) for example in self.examples]
-        return zlib.compress(pickle.dumps((texts, replace(self, examples=()))), 1)
+        tables = tables_of(self.examples)
+        return zlib.compress(pickle.dumps((texts, tables, replace(self, examples=()))), 1)
 
 
 def unpack(packed: bytes) -> Dataset:
-    texts, rest = pickle.loads(zlib.decompress(packed))
-    return cast(Dataset, replace(rest, examples=[Example(*each) for each in texts]))
+    texts, tables, rest = pickle.loads(zlib.decompress(packed))
+    notes = Notes(tables=(VectorTable(b"".join(each.data for each in tables)),)) if tables else None
+    return cast(Dataset, replace(rest, examples=[Example(*each, notes=notes) for each in texts]))
