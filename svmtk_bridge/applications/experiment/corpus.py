@@ -13,14 +13,16 @@ from svmtk_bridge.applications.experiment.plans import Plan
 from svmtk_bridge.applications.experiment.splits import Splits, make_splits
 from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.conversion import Recipe, convert
+from svmtk_bridge.conversion.word_vectors import fit_vectors
 from svmtk_bridge.corpora import Document, read_corpus
 from svmtk_bridge.errors import InputError, spelling_parameters
 from svmtk_bridge.evaluation import Scores
 from svmtk_bridge.evaluation.answers import AnswerKey, group_numbers
-from svmtk_bridge.examples import Example, ExampleFile, Miss
+from svmtk_bridge.examples import Example, ExampleFile, Miss, Notes
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models import Classes
 from svmtk_bridge.tasks import TASKS
+from svmtk_bridge.vectors.table import VectorTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ class Corpus:
     parts: dict[str, list[Document]]
     splits: Splits
     _datasets: dict[Recipe, Dataset] = field(default_factory=dict)
+    _fitted: dict[Recipe, ExampleFile] = field(default_factory=dict)
 
     @cached_property
     def train(self) -> tuple[int, ...]:
@@ -121,9 +124,17 @@ class Corpus:
         self, documents: Sequence[Document], recipe: Recipe, labelled: bool = True
     ) -> ExampleFile:
         """What a recipe leaves open is learnt from the training part."""
-        recipe = replace(recipe, **recipe.rules.fitted(self.parts["train"]))
         table = self.plan.word_classes.get(recipe.word_classes or "")
-        return convert(documents, recipe, table, labelled=labelled)
+        return convert(documents, None, table, labelled=labelled, like=self._like(recipe))
+
+    def _like(self, recipe: Recipe) -> ExampleFile:
+        if recipe not in self._fitted:
+            train = recipe.rules.arranged(self.parts["train"])
+            fitted, tables = replace(recipe, **recipe.rules.fitted(self.parts["train"])), []
+            if vectors := fit_vectors(fitted, train):
+                fitted, tables = vectors.recipe, [VectorTable.of([vectors.projection.block()])]
+            self._fitted[recipe] = ExampleFile([], Notes(fitted.to_dict(), tables=tuple(tables)))
+        return self._fitted[recipe]
 
     def _convert(self, recipe: Recipe) -> Gold:
         examples: list[Example] = []

@@ -150,6 +150,8 @@ class SystemReader:
             values["word_classes"] = self._checksum(given["word_classes"])
         if isinstance(values.get("blind"), bool):
             values["blind"] = self.top["corpus"]["parser"].read(Text) if values["blind"] else None
+        if "vectors" in given:
+            values |= _vectors(given["vectors"])
         try:
             recipe = Recipe.for_format(self.corpus_format, **values)
         except InputError as error:
@@ -167,6 +169,16 @@ class SystemReader:
             with word_classes.blamed():
                 self.word_classes[path] = read_word_classes(path, self.encoding)
         return self.word_classes[path].checksum
+
+
+def _vectors(source: Value) -> dict[str, object]:
+    """`false` is none. A name that is no path, by the rules for all paths here, is an encoder's."""
+    if source.raw is False:
+        return dict.fromkeys(("vectors", "layer", "dimensions", "revision"))
+    try:
+        return {"vectors": source.read(File)}
+    except InputError:
+        return {}
 
 
 def _flat(table: Value, own_key: str | None = None) -> Keys:
