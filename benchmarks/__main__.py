@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks import (
+    budgets,
     commands,
     growth,
     inner_loop,
@@ -36,6 +37,9 @@ _PARTS: dict[str, Callable[[Bench], None]] = {
     "tuning": tuning.run,
     "experiment": tuning.run_experiment,
     "queries": tuning.run_queries,
+    "release": budgets.run_release,
+    "budgets": budgets.run_timebank,
+    "large": budgets.run_large,
     "growth": growth.run,
     "reading": reading.run,
 }
@@ -55,7 +59,7 @@ def _processor() -> str:
 @click.option(
     "--earlier",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The svmtk-bridge command of release 0.1.0, for the part `experiment`.",
+    help="The svmtk-bridge command of release 0.1.0, for the parts that compare with it.",
 )
 @click.option(
     "--examples",

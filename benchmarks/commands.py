@@ -6,7 +6,7 @@ from dataclasses import replace
 from benchmarks import values, workloads
 from benchmarks.bench import Bench
 from benchmarks.measuring import Usage
-from benchmarks.tables import agreement, figure, megabytes, print_table, times
+from benchmarks.tables import agreement, figure, print_table, times
 from svmtk_bridge.examples import Example, read_examples, write_examples
 from svmtk_bridge.models import Model
 
@@ -22,12 +22,8 @@ def _print(bench: Bench, title: str, rows: Iterator[list[str]]) -> None:
     print_table(title, header, rows)
 
 
-def _usage(usage: Usage) -> str:
-    return f"{figure(usage.seconds)} s, {megabytes(usage.peak)}"
-
-
 def _row(name: str, theirs: Usage, ours: Usage, difference: str) -> list[str]:
-    return [name, _usage(theirs), _usage(ours), times(theirs.seconds / ours.seconds), difference]
+    return [name, str(theirs), str(ours), times(theirs.seconds / ours.seconds), difference]
 
 
 def _difference(bench: Bench) -> str:
@@ -97,8 +93,9 @@ def run_timebank(bench: Bench) -> None:
         yield _row("`svm_classify` with the plugin", their_test, our_test, _difference(bench))
 
         parts = [bench.conversions[f"timebank-{part}.dat"] for part in ("train", "test")]
-        both = Usage(sum(part.seconds for part in parts), max(part.peak for part in parts))
-        yield ["`convert`, training and test part", "", _usage(both), "", ""]
+        seconds, cpu = sum(p.seconds for p in parts), sum(p.cpu_seconds for p in parts)
+        both = Usage(seconds, max(part.peak for part in parts), cpu)
+        yield ["`convert`, training and test part", "", str(both), "", ""]
 
     _print(bench, f"TimeBank, PTK + linear, {count:,} training examples", rows())
 
@@ -117,7 +114,7 @@ def run_unpruned(bench: Bench) -> None:
             [
                 "`train`",
                 f"{figure(estimate)} s",
-                _usage(ours),
+                str(ours),
                 times(estimate / ours.seconds),
                 f"{support:,}",
             ]

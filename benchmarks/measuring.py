@@ -14,6 +14,7 @@ import click
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from benchmarks.tables import figure, megabytes
 from svmtk_bridge.kernels import Columns, Prepared
 
 # A child's peak starts at its parent's size, so a bare interpreter stands between us and it.
@@ -35,6 +36,11 @@ class Usage:
     seconds: float
     peak: int
     cpu_seconds: float = 0
+
+    def __str__(self) -> str:
+        return (
+            f"{figure(self.seconds)} s (CPU {figure(self.cpu_seconds)} s), {megabytes(self.peak)}"
+        )
 
 
 def run_program(

@@ -263,6 +263,22 @@ typedef struct {
 bool svmtk_rows(const svmtk_index *index, svmtk_example *const *queries, size_t count,
                 const svmtk_matrix *matrix, int threads, svmtk_error *error);
 
+/* Weights on an index's columns, for sums that cost about half of what the rows do. */
+typedef struct svmtk_weights svmtk_weights;
+
+/* Whether the kernel is a weighted sum of tree kernels and linear ones, without dense vectors. */
+bool svmtk_index_takes_weights(const svmtk_index *index);
+
+/* of_columns has sum_count rows, each as long as the index. */
+svmtk_weights *svmtk_weights_create(const svmtk_index *index, const double *of_columns,
+                                    size_t sum_count, int threads, svmtk_error *error);
+void svmtk_weights_destroy(svmtk_weights *weights);
+
+/* Writes each query's sums of weight * K(column, query). One that overflows is not finite. */
+bool svmtk_sums(const svmtk_index *index, const svmtk_weights *weights,
+                svmtk_example *const *queries, size_t count, bool may_be_single, double *sums,
+                int threads, svmtk_error *error);
+
 /* ---- The solver ---- */
 
 /* Rows of floats or doubles, which may lie anywhere. Those of a Gram matrix are count long. */

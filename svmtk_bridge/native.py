@@ -303,6 +303,27 @@ def fill_rows(
     _call(lib.svmtk_rows, index, _pointers(queries), len(queries), matrix, threads)
 
 
+def create_weights(index: Handle, weights: NDArray[np.float64], threads: int) -> Handle | None:
+    """None if the sums of this index need its rows."""
+    if not lib.svmtk_index_takes_weights(index):
+        return None
+    values = ffi.from_buffer("double[]", weights)
+    created = _call(lib.svmtk_weights_create, index, values, len(weights), threads)
+    return ffi.gc(created, lib.svmtk_weights_destroy)
+
+
+def fill_sums(
+    index: Handle,
+    weights: Handle,
+    queries: Addresses,
+    single: bool,
+    out: NDArray[Any],
+    threads: int,
+) -> None:
+    sums = ffi.from_buffer("double[]", out)
+    _call(lib.svmtk_sums, index, weights, _pointers(queries), len(queries), single, sums, threads)
+
+
 def row_addresses(matrix: NDArray[Any]) -> Addresses:
     offsets = np.arange(len(matrix), dtype=np.uintp) * np.uintp(matrix.strides[0])
     return offsets + np.uintp(matrix.ctypes.data)

@@ -60,8 +60,16 @@ class Example:
     @property
     def sentence_id(self) -> SentenceId:
         """The key of its sentence in `Notes.sentences`."""
-        info = self.info
-        return SentenceId(info.get("doc", ""), info.get("sent", ""))
+        return SentenceId(info_value(self, "doc"), info_value(self, "sent"))
+
+
+def info_value(example: Example, key: str) -> str:
+    """`example.info.get(key, "")`, in a fraction of the time."""
+    prefix = f"{key}="
+    for word in reversed(example.comment.split()):
+        if word.startswith(prefix):
+            return unescape(word[len(prefix) :]) if "%" in word else word[len(prefix) :]
+    return ""
 
 
 def file_of(example: Example) -> str:

@@ -1,6 +1,7 @@
 """Examples in the C library's memory, and rows of the kernel matrix over them."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +33,8 @@ class Prepared:
 
     @property
     def nbytes(self) -> int:
-        return native.examples_bytes(np.unique(self.addresses))
+        ordered = np.sort(self.addresses)  # Equal examples share their memory.
+        return native.examples_bytes(ordered[np.diff(ordered, prepend=np.uintp(0)) > 0])
 
     def take(self, indices: ArrayLike) -> "Prepared":
         """Some of the examples, without copying them."""
@@ -87,20 +89,23 @@ class Columns:
 
     def _fill(self, queries: Prepared, out: NDArray[Any], *, is_square: bool) -> None:
         threads = self.examples.threads
-        start, step = 0, 8 * threads
         most = _SQUARE_ROWS_PER_THREAD * threads if is_square else 2048
-        while start < len(queries):
-            end = min(start + step, len(queries))
-            began = time.monotonic()
-            first_column = start if is_square else 0
-            native.fill_rows(
-                self.index, queries.addresses[start:end], out[start:end], first_column, threads
-            )
+        for part in paced(len(queries), threads, most):
+            first_column = part.start if is_square else 0
+            native.fill_rows(self.index, queries.addresses[part], out[part], first_column, threads)
             if is_square:
-                _mirror(out, start, end)
-                progress.report("Computing the kernel", end, len(queries))
-            fitting = int(step * _SECONDS_PER_CALL / (time.monotonic() - began + 1e-9))
-            start, step = end, max(threads, min(fitting, 8 * step, most))
+                _mirror(out, part.start, part.stop)
+                progress.report("Computing the kernel", part.stop, len(queries))
+
+
+def paced(count: int, threads: int, most: int) -> Iterator[slice]:
+    """Slices of `count` queries, each sized by how long the caller took over the one before."""
+    start, step = 0, min(8 * threads, most)
+    while start < count:
+        end, began = min(start + step, count), time.monotonic()
+        yield slice(start, end)
+        fitting = int(step * _SECONDS_PER_CALL / (time.monotonic() - began + 1e-9))
+        start, step = end, max(threads, min(fitting, 8 * step, most))
 
 
 def _mirror(matrix: NDArray[Any], start: int, end: int) -> None:

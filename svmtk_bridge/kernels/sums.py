@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from svmtk_bridge.kernels.prepared import Columns, Prepared
+from svmtk_bridge import native
+from svmtk_bridge.kernels.prepared import Columns, Prepared, paced
 
 _VALUES_AT_ONCE = 2_000_000
+_MOST_FOLDED = 24  # Each sum has a weight for every feature and subtree, which takes memory.
 _LARGEST_SINGLE = 1e15  # A norm. Its square is well within the range.
 
 
@@ -36,6 +38,11 @@ class Sums:
     ) -> None:
         self._columns = columns
         self._weights = np.ascontiguousarray(weights, np.float64)
+        self._folded = None
+        if len(weights) <= _MOST_FOLDED:
+            threads = columns.examples.threads
+            self._folded = native.create_weights(columns.index, self._weights, threads)
+        self._most_queries = 4096 if self._folded else _VALUES_AT_ONCE // (len(columns) + 1) + 1
         norms = norms_of(columns.examples)
         error = rounding_error(self._weights, norms, np.float32)
         self._largest_single = min(tolerance / error, _LARGEST_SINGLE) if error else 0
@@ -44,14 +51,22 @@ class Sums:
 
     def __call__(self, queries: Prepared) -> NDArray[np.float64]:
         """A row for each query and a column for each k. No row depends on the other queries."""
+        queries.require_kernel(self._columns.examples.spec)
         sums = np.zeros((len(queries), len(self._weights)))
         is_single = norms_of(queries) <= self._largest_single
-        step = _VALUES_AT_ONCE // (len(self._columns) + 1) + 1
-        for chosen, dtype in (is_single, np.float32), (~is_single, np.float64):
-            indices = np.flatnonzero(chosen)
-            for start in range(0, len(indices) if len(self._columns) else 0, step):
-                block = indices[start : start + step]
-                rows = self._columns.rows(queries.take(block), dtype)
-                # Not BLAS, whose threads ignore the kernel's limit and change the last digits.
-                sums[block] = np.einsum("ij,kj->ik", rows, self._weights)
+        for single in (True, False) if self._weights.size else ():
+            indices = np.flatnonzero(is_single == single)
+            for part in paced(len(indices), queries.threads, self._most_queries):
+                sums[indices[part]] = self._compute(queries.take(indices[part]), single)
+        return sums
+
+    def _compute(self, queries: Prepared, single: bool) -> NDArray[np.float64]:
+        sums = np.empty((len(queries), len(self._weights)))
+        if self._folded:
+            index, threads = self._columns.index, self._columns.examples.threads
+            native.fill_sums(index, self._folded, queries.addresses, single, sums, threads)
+        else:
+            rows = self._columns.rows(queries, np.float32 if single else np.float64)
+            # Not BLAS, whose threads ignore the kernel's limit and change the last digits.
+            sums[:] = np.einsum("ij,kj->ik", rows, self._weights)
         return sums

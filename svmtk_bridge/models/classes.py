@@ -8,7 +8,7 @@ import numpy as np
 from svmtk_bridge.arrays import Floats, Indices
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
-from svmtk_bridge.examples.example import format_number
+from svmtk_bridge.examples.example import format_number, info_value
 from svmtk_bridge.tasks import Task
 
 NEGATIVE = -1
@@ -134,7 +134,7 @@ def _name(example: Example) -> tuple[str, bool]:
             f"{_where(example)}: the target {format_number(target)} is no class; use -1 for the "
             f"negative class and 1, 2, ... for the others (for regression: svmtk-learn -z r)"
         )
-    name = example.info.get("class")
+    name = info_value(example, "class")
     return (name, True) if name else (format_number(target), False)
 
 

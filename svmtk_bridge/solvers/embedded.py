@@ -103,7 +103,7 @@ class _Descent:
         self.promised = {}
         starts = np.array([dual.coefficients for dual in duals])
         self.check_precision(starts, store.norms, store.matrix.dtype.char)
-        if len(wanted := np.union1d(store.members, starts.nonzero()[1])) <= store.limit:
+        if len(wanted := np.flatnonzero((store.slots >= 0) | starts.any(axis=0))) <= store.limit:
             store.admit(wanted)
         for dual, sums in zip(duals, store.sums(starts, everything), strict=True):
             dual.sums[:] = sums

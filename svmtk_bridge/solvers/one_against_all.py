@@ -79,7 +79,7 @@ def _waves(solver: Solver, trainings: Sequence[Training], alone: int) -> list[li
 
 def _problems(data: TrainingSet, training: Training, starts: Solutions) -> dict[int, Problem]:
     part, problems = training.part, {}
-    for label in np.setdiff1d(part.labels, NEGATIVE).tolist():
+    for label in sorted(set(part.labels.tolist()) - {NEGATIVE}):
         targets = np.where(part.labels == label, 1.0, -1.0)
         own = data.bounds(targets, training.c, training.cost_factor, part.positions)
         problems[label] = Problem(targets, own, part.positions, start=starts.get(label))

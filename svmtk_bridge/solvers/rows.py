@@ -112,8 +112,8 @@ class RowStore:
 
     def admit(self, wanted: Indices) -> None:
         """Make these the members, who must be no fewer than before."""
-        new = np.setdiff1d(wanted, self.members)
-        gone = np.setdiff1d(self.members, wanted)
+        new = np.sort(wanted[self.slots[wanted] < 0])
+        gone = np.delete(self.members, self.slots[wanted][self.slots[wanted] >= 0])
         places = np.concatenate([self.slots[gone], np.arange(len(self.members), len(wanted))])
         self._hold(new[self._addresses[new] == 0], len(wanted))
         self.slots[gone], self.slots[new] = -1, places
@@ -121,7 +121,7 @@ class RowStore:
         self.members[places] = new
         held = new[self._addresses[new] != 0]
         self._place(held, self._addresses[held], self.members)
-        if len(missing := np.setdiff1d(new, held)):
+        if len(missing := new[self._addresses[new] == 0]):
             columns = self._distinct.take(self.members).columns()
             for block in self._cut(missing, len(columns), _SCRATCH_BYTES):
                 rows = columns.rows(self._distinct.take(block), self._dtype)
@@ -166,7 +166,7 @@ class RowStore:
         used = weights.any(axis=0)
         held = np.flatnonzero(used & (self._addresses != 0))
         self._add(self._addresses[held], weights[:, held], sums)
-        rest = np.setdiff1d(np.flatnonzero(used), held)
+        rest = np.flatnonzero(used & (self._addresses == 0))
         if len(rest):
             columns = np.flatnonzero(active)
             if (self.slots[rest] >= 0).all():
@@ -174,7 +174,7 @@ class RowStore:
                 rows = native.row_addresses(self.matrix)[self.slots[rest]]
                 self._add(rows, weights[:, rest], inside)
                 sums[:, self.members] += inside
-                columns = np.setdiff1d(columns, self.members)
+                columns = columns[self.slots[columns] < 0]
             if len(columns):
                 tolerance = 0 if self.is_double else np.inf
                 anew = Sums(self._distinct.take(rest).columns(), weights[:, rest], tolerance)

@@ -46,4 +46,7 @@ def choose(
 
 
 def worst(candidates: Indices, violations: Floats, count: int) -> Indices:
+    if 0 < count < len(candidates):
+        values = violations[candidates]
+        candidates = candidates[values >= np.partition(values, -count)[-count]]
     return candidates[np.argsort(-violations[candidates], kind="stable")[:count]]

@@ -1,7 +1,6 @@
 """Users' own operations. A recipe holds only their names, so reading one never runs its code."""
 
 from collections.abc import Callable
-from importlib.metadata import entry_points
 
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.trees.tree import Tree
@@ -20,6 +19,8 @@ def register_operation(name: str, operation: Operation) -> None:
 def find_operation(name: str) -> Operation:
     """An operation that was registered, or that an installed package offers."""
     if name not in _registered:
+        from importlib.metadata import entry_points  # Slow to import.
+
         for entry in entry_points(group=ENTRY_POINTS, name=name):
             _registered[name] = entry.load()
             break

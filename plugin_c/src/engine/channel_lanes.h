@@ -21,6 +21,30 @@ static void add_posting(const svmtk_postings *postings, svmtk_posting list, size
     }
 }
 
+/* Dense rows whose keys the query has a small whole number of times. They are added in 16 bits. */
+#define ROWS_AT_ONCE 8
+#define MOST_TIMES (UINT16_MAX / UINT8_MAX / ROWS_AT_ONCE)
+
+typedef struct {
+    const uint8_t *rows[ROWS_AT_ONCE];
+    uint16_t times[ROWS_AT_ONCE];
+    size_t count;
+} whole_rows;
+
+static void add_whole_rows(whole_rows own, size_t item_count, real weight, real *restrict sums) {
+    for (size_t k = own.count; k < ROWS_AT_ONCE; k++) {
+        own.rows[k] = own.rows[0];
+        own.times[k] = 0;
+    }
+    for (size_t i = 0; i < item_count; i++) {
+        uint16_t total = 0;
+        for (size_t k = 0; k < ROWS_AT_ONCE; k++) {
+            total = (uint16_t)(total + own.times[k] * own.rows[k][i]);
+        }
+        sums[i] += weight * (real)total;
+    }
+}
+
 OUTLINE void add_bag(const svmtk_factor *factor, const svmtk_item *item,
                      const svmtk_channel *channel, real *sums) {
     const svmtk_postings *postings = &channel->postings;
@@ -30,12 +54,27 @@ OUTLINE void add_bag(const svmtk_factor *factor, const svmtk_item *item,
     for (uint32_t i = 0; i < item->bag_count; i++) {
         svmtk_table_prefetch(&postings->keys, item->bag[i].key);
     }
+    whole_rows whole = {0};
     for (uint32_t i = 0; i < item->bag_count; i++) {
         int32_t number = svmtk_table_find(&postings->keys, item->bag[i].key);
-        if (number >= 0 && postings->lists[number].kind != SVMTK_IN_PANEL) {
-            real weight = (real)(factor->bag_weight * item->bag[i].value);
-            add_posting(postings, postings->lists[number], channel->count, weight, sums);
+        if (number < 0 || postings->lists[number].kind == SVMTK_IN_PANEL) {
+            continue;
         }
+        svmtk_posting list = postings->lists[number];
+        double value = item->bag[i].value;
+        if (list.kind != SVMTK_DENSE || value < 0 || value > MOST_TIMES || value != (int)value) {
+            add_posting(postings, list, channel->count, (real)(factor->bag_weight * value), sums);
+            continue;
+        }
+        if (whole.count == ROWS_AT_ONCE) {
+            add_whole_rows(whole, channel->count, (real)factor->bag_weight, sums);
+            whole.count = 0;
+        }
+        whole.rows[whole.count] = postings->counts + list.first * channel->count;
+        whole.times[whole.count++] = (uint16_t)value;
+    }
+    if (whole.count) {
+        add_whole_rows(whole, channel->count, (real)factor->bag_weight, sums);
     }
 }
 
@@ -227,9 +266,16 @@ OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
     }
 }
 
-static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
-                      const svmtk_layout *layout, const real **products, svmtk_workspace *workspace,
-                      real *sums) {
+typedef struct {
+    key_match *found;
+    real *values;
+    real *scratch; /* for any one group */
+} node_values;
+
+/* X between each node of the item and the subtrees with its key. */
+static bool compare_nodes(const svmtk_factor *factor, const svmtk_item *item,
+                          const svmtk_layout *layout, const real **products,
+                          svmtk_workspace *workspace, node_values *compared) {
     query_node query;
     key_match *found = svmtk_reserve(&workspace->matches, item->node_count, sizeof *found);
     if (!found || !begin_query(factor, item, layout->widest, workspace, &query)) {
@@ -253,6 +299,17 @@ static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
             find_variation(match, own);
         }
     }
-    spread_values(factor, item, layout, found, values, totals, sums);
+    *compared = (node_values){found, values, totals};
+    return true;
+}
+
+static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
+                      const svmtk_layout *layout, const real **products, svmtk_workspace *workspace,
+                      real *sums) {
+    node_values compared;
+    if (!compare_nodes(factor, item, layout, products, workspace, &compared)) {
+        return false;
+    }
+    spread_values(factor, item, layout, compared.found, compared.values, compared.scratch, sums);
     return true;
 }

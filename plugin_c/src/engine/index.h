@@ -44,6 +44,8 @@ struct svmtk_index {
     uint32_t dimensions; /* of the columns' word vectors, or 0 */
 };
 
+typedef struct svmtk_shard_weights svmtk_shard_weights;
+
 /* A shard's part of one query's row. One of singles and doubles is NULL. */
 typedef struct {
     const svmtk_example *query;
@@ -51,12 +53,17 @@ typedef struct {
     double *doubles;
     size_t first_column; /* within the shard; earlier ones may get any value */
     bool is_finite;
+    const svmtk_shard_weights *weights; /* if set, the weighted sums are added to doubles instead */
 } svmtk_row;
 
 /* Fills in the rows. False if there is no memory. There is one such function for each instruction
  * set and precision. */
 typedef bool svmtk_shard_rows(const svmtk_kernel *kernel, const svmtk_shard *shard, svmtk_row *rows,
                               size_t count, svmtk_workspace *workspace);
+
+/* Calls the index's one. */
+bool svmtk_run_path(const svmtk_index *index, const svmtk_shard *shard, bool is_single,
+                    svmtk_row *rows, size_t count, svmtk_workspace *workspace);
 
 extern svmtk_shard_rows *const svmtk_portable_single, *const svmtk_portable_double;
 extern svmtk_shard_rows *const svmtk_avx2_single, *const svmtk_avx2_double;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "index.h"
 #include "pair.h"
+#include "sums.h"
 
 #if VECTOR_BITS <= 128 || defined(__x86_64__)
 
@@ -49,6 +49,8 @@ typedef double real;
 #include "channel_lanes.h"
 
 #include "product_lanes.h"
+
+#include "sum_lanes.h"
 
 /* As in pair.c, in a form that the compiler turns into vector instructions. */
 INLINE real bounded(real value, real limit) {
@@ -171,8 +173,10 @@ static bool shard_rows(const svmtk_kernel *kernel, const svmtk_shard *shard, svm
         taken = count - done;
         const real *products = multiply(kernel, shard, rows + done, &taken, workspace);
         for (svmtk_row *row = rows + done; row < rows + done + taken; row++) {
-            svmtk_status status =
-                products ? shard_row(kernel, shard, row, &products, workspace) : SVMTK_NO_MEMORY;
+            svmtk_status status = !products ? SVMTK_NO_MEMORY
+                                  : row->weights
+                                      ? shard_sums(kernel, shard, row, workspace)
+                                      : shard_row(kernel, shard, row, &products, workspace);
             if (status == SVMTK_NO_MEMORY) {
                 return false;
             }

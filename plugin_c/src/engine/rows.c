@@ -57,15 +57,17 @@ static bool pair_by_pair(const svmtk_index *index, const svmtk_shard *shard, con
 
 /* Long subsequences weigh so little that they reach the denormal range, where x86 is very slow.
  * Beside the norms that fits_single vouches for they are nothing, and are flushed to zero. */
-static bool in_single_precision(const svmtk_index *index, const svmtk_shard *shard, row_list *list,
-                                svmtk_workspace *workspace) {
-    svmtk_shard_rows *paths[] = {NULL, svmtk_portable_single, svmtk_avx2_single,
-                                 svmtk_avx512_single};
+bool svmtk_run_path(const svmtk_index *index, const svmtk_shard *shard, bool is_single,
+                    svmtk_row *rows, size_t count, svmtk_workspace *workspace) {
+    svmtk_shard_rows *paths[][2] = {{NULL, NULL},
+                                    {svmtk_portable_double, svmtk_portable_single},
+                                    {svmtk_avx2_double, svmtk_avx2_single},
+                                    {svmtk_avx512_double, svmtk_avx512_single}};
 #ifdef __x86_64__
     unsigned control = _mm_getcsr();
-    _mm_setcsr(control | _MM_FLUSH_ZERO_ON);
+    _mm_setcsr(is_single ? control | _MM_FLUSH_ZERO_ON : control);
 #endif
-    bool ok = paths[index->isa](index->kernel, shard, list->rows, list->count, workspace);
+    bool ok = paths[index->isa][is_single](index->kernel, shard, rows, count, workspace);
 #ifdef __x86_64__
     _mm_setcsr(control);
 #endif
@@ -84,9 +86,7 @@ static void clear_empty_columns(const svmtk_index *index, const svmtk_shard *sha
 /* A row that overflows in single precision is computed again in double precision. */
 static bool run_engine(const svmtk_index *index, const svmtk_shard *shard, row_list *in_single,
                        row_list *in_double, svmtk_workspace *workspace, svmtk_error *error) {
-    svmtk_shard_rows *paths[] = {NULL, svmtk_portable_double, svmtk_avx2_double,
-                                 svmtk_avx512_double};
-    if (!in_single_precision(index, shard, in_single, workspace)) {
+    if (!svmtk_run_path(index, shard, true, in_single->rows, in_single->count, workspace)) {
         return svmtk_out_of_memory(error);
     }
     for (size_t i = 0; i < in_single->count; i++) {
@@ -94,7 +94,7 @@ static bool run_engine(const svmtk_index *index, const svmtk_shard *shard, row_l
             in_double->rows[in_double->count++] = in_single->rows[i];
         }
     }
-    if (!paths[index->isa](index->kernel, shard, in_double->rows, in_double->count, workspace)) {
+    if (!svmtk_run_path(index, shard, false, in_double->rows, in_double->count, workspace)) {
         return svmtk_out_of_memory(error);
     }
     for (size_t i = 0; i < in_double->count; i++) {
@@ -123,7 +123,7 @@ static bool run_task(void *context, size_t number, svmtk_workspace *workspace, s
     for (size_t i = part * rows->count / rows->tasks_per_shard; i < end; i++) {
         size_t at = i * index->count + shard->first;
         svmtk_row row = {rows->queries[i], matrix->singles ? matrix->singles + at : NULL,
-                         matrix->singles ? NULL : matrix->doubles + at, skipped, false};
+                         matrix->singles ? NULL : matrix->doubles + at, .first_column = skipped};
         if (index->isa != SVMTK_PAIR_BY_PAIR && !row.query->is_empty) {
             bool fits = row.singles && shard->fits_single && row.query->fits_single;
             row_list *list = fits ? &in_single : &in_double;

@@ -120,7 +120,7 @@ def _targets(examples: Sequence[Example], task: str, path: Path) -> Floats:
             f"{path}: no target is {missing}. Two classes are +1 and -1; for more classes use "
             f"svmtk-bridge train, and for regression -z r"
         )
-    if len(np.unique(targets[targets != 0])) > 2:
+    if len(set(targets.tolist()) - {0}) > 2:
         warnings.warn("only the targets' signs count, so classes are merged", stacklevel=3)
     return np.sign(targets)
 
