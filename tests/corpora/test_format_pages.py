@@ -8,7 +8,7 @@ import pytest
 from svmtk_bridge.corpora import FORMATS
 
 
-@pytest.mark.parametrize("name", ["examples", "pairs", *FORMATS])
+@pytest.mark.parametrize("name", ["examples", "pairs", "spans", *FORMATS])
 def test_the_commands_of_a_formats_page(run, formats, tmp_path, monkeypatch, name):
     monkeypatch.chdir(shutil.copytree(formats / name, tmp_path / name))
     page = (formats / name / "README.md").read_text("utf-8")
