@@ -92,7 +92,7 @@ def command(
         console.status(f"Wrote {html}: {shown:,} of {total:,} errors explained")
         return
     example = selection.chosen(file, number, where, examples)
-    explanation = explainer.explain(example, class_name)
+    explanation = explainer.explain_among(file, example, class_name)
     if as_json:
         console.result(json.dumps(explanation.as_dict(), indent=2))
     else:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from svmtk_bridge import InputError, Labeller, Model, read_corpus
+from svmtk_bridge import Explainer, InputError, Labeller, Model, read_corpus, read_examples
 
 TEXT = "  Mark Ellis works for\nSkyline  Air as a mechanic.\n\nPolar Jet is based in Helsinki.\n"
 
@@ -116,3 +116,29 @@ def test_a_tagger_must_find_entities_that_the_model_knows(models, samples):
         Labeller(spans, tagger=spans)
     with pytest.raises(InputError, match=r"the tagger's entity types \(event\) are not the model"):
         Labeller(relations, tagger=Model.load(samples / "events.model"))
+
+
+def test_a_word_is_explained_with_the_tag_that_its_sentence_gives_it(run, models, tmp_path):
+    model = Model.load(models / "spans.model").with_threshold(-0.99)
+    model.save(tmp_path / "model")
+    examples = read_examples(models / "spans.test")
+    predictions = list(model.stream(examples))
+    number, overruled = next(
+        (number, each)
+        for number, each in enumerate(predictions)
+        if each.class_name != "none" and each.score < each.values.max()
+    )
+    shown = run("explain", models / "spans.test", tmp_path / "model", "-n", number + 1, "--json")
+    assert json.loads(shown.stdout)["predicted"] == overruled.class_name
+    alone = Explainer(model, examples.notes).explain(examples[number])
+    assert alone.predicted == model.classes.positive[overruled.values.argmax()]
+    run("explain", models / "spans.test", tmp_path / "model", "--html", tmp_path / "errors.html")
+
+
+def test_the_plugin_learns_the_same_spans(run, models, tmp_path):
+    run("train", models / "spans.train", tmp_path / "model", "-c", 10, "--solver", "svmlight")
+    examples = read_examples(models / "spans.test")
+    plugin, embedded = Model.load(tmp_path / "model"), Model.load(models / "spans.model")
+    assert (
+        abs(plugin.decision_function(examples) - embedded.decision_function(examples)).max() < 0.01
+    )

@@ -18,6 +18,7 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, unescape
 from svmtk_bridge.kernels import Item, Shares
 from svmtk_bridge.models import Estimator, Model, Prediction, as_model
+from svmtk_bridge.tasks import Task
 
 
 class Explainer:
@@ -41,9 +42,29 @@ class Explainer:
         self._top, self._min_nodes = top, min_nodes
 
     def explain(self, item: Item, class_name: str | None = None) -> Explanation:
-        """Split the value of a class: by default the predicted one, or else the highest."""
-        (prediction,) = self.model.stream([item], self._notes)
+        """Split the value of a class: by default the predicted one, or else the highest.
+
+        A word of a span is taken alone here; `explain_among` decodes it with its sentence.
+        """
+        model = self.model
+        if not model.task.is_joint:
+            (prediction,) = model.stream([item], self._notes)
+        else:
+            (((example,), values),) = model.chunks([item], self._notes)
+            (best,) = model.classes.decode(values, model.threshold, Task, None)
+            name = model.classes.names[best]
+            prediction = Prediction(example, name, values[0], values.max(), model.threshold)
         return self.explain_prediction(prediction, class_name)
+
+    def explain_among(
+        self, examples: Sequence[Example], example: Example, class_name: str | None = None
+    ) -> Explanation:
+        """As `explain`, with the class that `predict` gives it among the examples of its file."""
+        if not self.model.task.is_joint:
+            return self.explain(example, class_name)
+        sentence = [each for each in examples if each.sentence_id == example.sentence_id]
+        predictions = list(self.model.stream(sentence, self._notes))
+        return self.explain_prediction(predictions[sentence.index(example)], class_name)
 
     def explain_prediction(self, prediction: Prediction, class_name: str | None) -> Explanation:
         """As `explain`, for an example that `Model.stream` has classified already."""
@@ -84,6 +105,8 @@ class Explainer:
 
     def _column(self, class_name: str | None, prediction: Prediction) -> int:
         classes = self.model.classes
+        if class_name is None and prediction.class_name in classes.positive:
+            return classes.positive.index(prediction.class_name)
         if class_name is None:
             return int(prediction.values.argmax())
         if class_name not in classes.positive:
