@@ -34,7 +34,7 @@ def table(header=("text", "label"), body=ROWS, **dialect):
         ("csv", "sep=|\r\n" + table(delimiter="|")),
         ("csv", "\n" + table([" Text", "LABEL "], lineterminator="\r") + ",\r\r"),
         ("csv", table(body=[[*row, "", ""] for row in ROWS])),
-        ("csv", gzip.compress(table().encode())),
+        ("csv", gzip.compress(table().encode(), mtime=0)),
         ("tsv", table(delimiter="\t")),
         ("tsv", table(["label", "text"], [row[::-1] for row in ROWS], delimiter="\t")),
         ("jsonl", "".join(json.dumps({"label": c, "text": t}) + "\r\n\n" for t, c in ROWS)),
