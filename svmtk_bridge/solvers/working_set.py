@@ -29,7 +29,10 @@ def choose(
         support = int(np.count_nonzero(dual.coefficients))
         if not support:  # Nothing ranks the examples yet, so take some of each class.
             for side in map(np.flatnonzero, map(np.isfinite, dual.slopes(active))):
-                violations[side[:: len(side) // min(_LEAST_GROWTH, store.limit // 8) + 1]] = np.inf
+                wanted = min(_LEAST_GROWTH, store.limit // 8)
+                if np.count_nonzero(inside[side]) >= wanted // 2:  # Their rows are there already.
+                    side = side[inside[side]]
+                violations[side[:: len(side) // wanted + 1]] = np.inf
         if with_support:
             violations[dual.coefficients != 0] = np.inf
         outside = np.flatnonzero(~inside & (violations > -np.inf))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from svmtk_bridge import Example, InputError, Kernel, write_examples
+from svmtk_bridge import Example, InputError, Kernel, read_examples, write_examples
 from tests.features import format_vector
 from tests.kernels import oracles
 
@@ -243,10 +243,10 @@ def test_trees_as_other_tools_print_them(text):
     assert Kernel("ptk").gram([text], [plain]) == pytest.approx(1)
 
 
-def test_words_with_a_space_are_one_leaf_in_an_example():
-    kernel = Kernel("sst-bow:l=1,n=0")
-    others = [Example(("(VB  ask  a )",)), "(VB (ask)(a))"]
-    assert_array_equal(kernel.gram([Example(("(VB ask a)",))], others), [[2, 0]])
+def test_words_with_a_space_are_one_leaf_in_a_file(tmp_path):
+    (tmp_path / "x").write_text("1 |BT| (VB ask a) |ET|\n1 |BT| (VB  ask  a ) |ET|\n")
+    first, second = read_examples(tmp_path / "x")
+    assert_array_equal(Kernel("sst-bow:l=1,n=0").gram([first], [second, "(VB (ask)(a))"]), [[2, 0]])
 
 
 def test_one_string_is_not_taken_for_a_list():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from svmtk_bridge.examples import Example, write_examples
+from svmtk_bridge.examples import Example, format_line, write_examples
 from tests.kernels.tables import block, prepare, word_space
 from tests.svmlight.host import host_decisions, program, run_host, run_program
 
@@ -38,7 +38,7 @@ def folder(tmp_path):
     folder = tmp_path / "a [folder]"
     folder.mkdir()
     for name, examples, table in (("train", EXAMPLES[:100], TRAIN), ("test", EXAMPLES[100:], TEST)):
-        write_examples(folder / name, examples)
+        (folder / name).write_text("".join(f"{format_line(each)}\n" for each in examples))
         (folder / f"{name}.vectors").write_bytes(table)
     return folder
 
