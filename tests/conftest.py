@@ -10,7 +10,7 @@ from svmtk_bridge.cli import main
 ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("SVMTK_SHARED", ROOT.parent / "shared"))
 NO_SHARED = "needs the shared corpora and golden files; set SVMTK_SHARED"
-BEYOND_CI = ("this processor lacks", "root may write any file", "set SVMTK_PEER")
+BEYOND_CI = ("this processor lacks", "root may write any file", "set SVMTK_PEER", "SCIPY_ARRAY_API")
 """The reasons to skip that no installation can remove."""
 
 
