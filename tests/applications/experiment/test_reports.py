@@ -169,3 +169,8 @@ def test_the_gain_by_fold_stands_beside_the_means_that_it_compares(frozen):
     ]
     cells = [*(f"{mean:.1f}" for mean in means), f"{means[0] - means[1]:+.1f}"]
     assert ["Path-DTK + linear", "Path-DTK", *cells] in [row[:5] for row in markdown_rows(report)]
+
+
+def test_a_threshold_alone_is_no_grid_to_plot(events):
+    events.run('[tuning]\nthreshold = true\nfolds = 2\n[[system]]\nname = "A"\nkernel = "ptk"')
+    assert [path.name for path in events.output.glob("*.png")] == ["precision-recall.png"]

@@ -25,7 +25,7 @@ def all_plots(results: Json) -> Iterator[tuple[str, str, Figure]]:
     yield "precision-recall.png", "Precision against recall", _precision_recall(systems)
     if any(system["learning_curve"] for system in systems):
         yield "learning-curves.png", "Learning curves", _learning_curves(systems, measure)
-    if tuned := [system for system in systems if system["grid"]]:
+    if tuned := [system for system in systems if len(system["grid"]) > 1]:
         yield "grid.png", "Grid search", _grids(tuned, measure)
 
 
