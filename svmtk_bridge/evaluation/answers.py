@@ -1,5 +1,6 @@
 """Gold classes as arrays, against which decision values are decoded and scored by their task."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -92,7 +93,9 @@ class AnswerKey:
             return 0
         between = np.append((highest[:-1] + highest[1:]) / 2, highest[-1] - 0.01)
         counts = np.rint(_RATIOS * np.count_nonzero(self.labels != NEGATIVE)).astype(np.intp)
-        cuts = between[np.clip(counts, 1, len(between)) - 1].round(3).tolist()
+        # Short to print, yet finer than the values, which a small C packs closely.
+        digits = max(3, 1 - math.floor(math.log10(np.ptp(highest) or 1)))
+        cuts = between[np.clip(counts, 1, len(between)) - 1].round(digits).tolist()
         name = "f1" if measure in RANKING_MEASURES else measure
         candidates: list[float] = sorted({0.0, *cuts}, key=lambda cut: (abs(cut), cut))
         return max(candidates, key=lambda cut: getattr(self.scores(self.decode(values, cut)), name))

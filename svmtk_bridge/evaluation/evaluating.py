@@ -28,6 +28,7 @@ def evaluate(
     Examples bring their recipe and misses along. With `stream_examples`, pass its `notes`.
     """
     model = as_model(model)
+    model.classes.refuse_regression()
     if isinstance(examples, Sequence) and (notes is None or hasattr(examples, "notes")):
         notes = notes_of(examples)
     classes, negative = model.classes, model.classes.negative

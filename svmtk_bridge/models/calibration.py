@@ -14,6 +14,8 @@ from svmtk_bridge.arrays import Floats, Indices
 _MOST_STEPS = 100
 _SMALLEST_STEP = 1e-8
 _RIDGE = 1e-9
+_LEAST_SLOPE = 1e-3
+"""Where held-out values tell nothing, the likeliest slope is often below 0, and reverses them."""
 
 
 @dataclass(frozen=True)
@@ -46,18 +48,25 @@ def calibrate(values: Floats, labels: Indices, *, negative: bool) -> Calibration
         logs = _log_softmax(np.where(possible, np.einsum("p,pik->ik", weights, terms), -np.inf))
         return -float(np.einsum("i,i", targets[possible], logs[possible])), np.exp(logs)
 
-    weights = np.zeros(2)
-    loss, chances = fit_at(weights)
-    for _ in range(_MOST_STEPS):  # Newton's method, with steps halved until the loss falls.
-        centred = terms - np.einsum("pik,ik->pi", terms, chances)[:, :, None]
-        hessian = np.einsum("pik,qik->pq", centred * chances, centred) + _RIDGE * np.eye(2)
-        step = np.linalg.solve(hessian, np.einsum("pik,ik->p", centred, targets))
-        while np.abs(step).max() > _SMALLEST_STEP and (tried := fit_at(weights + step))[0] >= loss:
-            step /= 2
-        if np.abs(step).max() <= _SMALLEST_STEP:
-            break
-        weights, (loss, chances) = weights + step, tried
-    return Calibration(*weights.tolist())
+    def newton(weights: Floats, free: Floats) -> Floats:
+        """Moves the weights that are `free`, with steps halved until the loss falls."""
+        loss, chances = fit_at(weights)
+        for _ in range(_MOST_STEPS):
+            centred = terms - np.einsum("pik,ik->pi", terms, chances)[:, :, None]
+            centred *= free[:, None, None]
+            hessian = np.einsum("pik,qik->pq", centred * chances, centred) + _RIDGE * np.eye(2)
+            step = np.linalg.solve(hessian, np.einsum("pik,ik->p", centred, targets))
+            while abs(step).max() > _SMALLEST_STEP and (tried := fit_at(weights + step))[0] >= loss:
+                step /= 2
+            if abs(step).max() <= _SMALLEST_STEP:
+                break
+            weights, (loss, chances) = weights + step, tried
+        return weights
+
+    slope, offset = newton(np.zeros(2), np.ones(2)).tolist()
+    if slope < (least := _LEAST_SLOPE / np.abs(terms[0]).max(initial=1)):
+        slope, offset = newton(np.array([least, 0]), np.array([0.0, 1.0])).tolist()
+    return Calibration(slope, offset)
 
 
 def _log_softmax(logits: Floats) -> Floats:

@@ -26,6 +26,8 @@ class Classes:
     negative: str | None = None
     named: bool = True
     """False if the examples had no `class=`, so that the names are their targets."""
+    by_sign: bool = False
+    """Of SVM-light's models, which took all positive targets for one class."""
 
     @property
     def has_threshold(self) -> bool:
@@ -36,6 +38,17 @@ class Classes:
     def names(self) -> tuple[str, ...]:
         """All classes. One without an SVM is last, where `NEGATIVE` finds it."""
         return (*self.positive, str(self.negative)) if self.has_threshold else self.positive
+
+    @property
+    def is_regression(self) -> bool:
+        return len(self.positive) == 1 and self.negative is None
+
+    def refuse_regression(self) -> None:
+        if self.is_regression:
+            raise InputError(
+                "this is a model of regression, which has no classes to score; "
+                "compare its predicted values with the targets"
+            )
 
     def decode(
         self,
@@ -55,12 +68,12 @@ class Classes:
 
     def gold(self, example: Example) -> str:
         """The true class of a labelled example, in these classes' terms."""
-        if len(self.positive) == 1 and self.negative is None:  # Regression.
+        if self.is_regression:
             return format_number(example.target)
         name, named = _name(example)
         if example.target < 0:
             return name if self.negative is None else self.negative
-        if named == self.named or name in self.positive:
+        if (named == self.named and not self.by_sign) or name in self.positive:
             return name
         if len(self.positive) == 1 and example.target == 1:
             return self.positive[0]

@@ -25,7 +25,9 @@ from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats import native, read_model
 from svmtk_bridge.models.formats.layout import first_vector_only
+from svmtk_bridge.native import references
 from svmtk_bridge.tasks import Task, task_of
+from svmtk_bridge.vectors.table import require_same_projection
 
 Items = Iterable[Item]
 Chunk = tuple[list[Example], Floats]
@@ -175,6 +177,7 @@ class Model(Contents):
             examples = map(first_vector_only, examples)
         done = 0
         for chunk, sums in self.summed(iter(lambda: list(islice(examples, _CHUNK_EXAMPLES)), [])):
+            self._check_vectors(chunk)
             values = sums - self.biases
             if not np.isfinite(values).all():
                 raise InputError("a decision value overflows; the model's numbers are too large")
@@ -201,6 +204,13 @@ class Model(Contents):
     def _check_recipes(self, found: list[Notes | None], source: str) -> None:
         for notes in {id(each): each for each in found if each}.values():
             require_same_recipe(self.notes, notes, source, "the model")
+
+    def _check_vectors(self, chunk: list[Example]) -> None:
+        """One example speaks for its file's part of the chunk."""
+        for each in {id(each.notes): each for each in reversed(chunk)}.values():
+            if each.notes and self.notes.tables:
+                ids = references([*each.trees, *each.vectors])
+                require_same_projection(self.notes.tables, each.notes.tables, ids, file_of(each))
 
     def _whole_sentences(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         """Moves each chunk's last sentence to the next, in which it may go on."""

@@ -5,7 +5,7 @@ import os
 import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge import native
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import StrPath, replacing
 from svmtk_bridge.vectors.words import Matrix
 
@@ -102,6 +102,10 @@ class VectorTable:
             blocks.append(Block(ids, rows.reshape(count, dimensions), note))
         return blocks
 
+    @property
+    def projections(self) -> list[Block]:
+        return [block for block in self.blocks if block.note not in ("", NAMES)]
+
     def holds(self, ids: Ids) -> NDArray[np.bool_]:
         return _among(ids, self._sorted_ids)
 
@@ -118,7 +122,7 @@ def merged(blocks: Iterable[Block]) -> Iterator[Block]:
     """The same rows in fewer blocks, without repeats inside one."""
     for (note, *_), alike in groupby(blocks, lambda b: (b.note, b.rows.shape[1], b.rows.dtype)):
         if note:
-            yield from alike
+            yield next(alike)
             continue
         while some := list(islice(alike, _BLOCKS_MERGED)):
             ids, first = np.unique(np.concatenate([b.ids for b in some]), return_index=True)
@@ -180,8 +184,11 @@ def search(tables: Tables, ids: Ids) -> tuple[list[tuple[VectorTable, Ids]], Ids
     return found, missing
 
 
-def selected(found: Iterable[tuple[VectorTable, Ids]]) -> Iterator[Block]:
-    """The rows that `search` found, and no others."""
+def selected(found: Sequence[tuple[VectorTable, Ids]]) -> Iterator[Block]:
+    """The rows that `search` found, after the projection that made them."""
+    # Any table may hold the row of zeros, so the largest share tells.
+    for table, _ in sorted(found, key=lambda share: len(share[1]))[-1:]:
+        yield from table.projections
     for table, ids in found:
         for block in table.blocks:
             if not block.note and (wanted := _among(block.ids, ids)).any():
@@ -192,6 +199,28 @@ def noted(tables: Tables, note: str) -> Block | None:
     """The first block with this note."""
     blocks = (block for table in tables if table.exists for block in table.blocks)
     return next((block for block in blocks if block.note == note), None)
+
+
+def require_same_projection(expected: Tables, tables: Tables, ids: Ids, place: str) -> None:
+    """Refuse rows that another projection made. Tables tell this even where recipes are lost."""
+    known = set(_projections(expected[:1], ids[:0]))
+    other = None
+    for other in _projections(tables, ids) if known and len(ids) else ():
+        if other in known:
+            return
+    if other:
+        raise InputError(
+            f"{place}: these word vectors are not the model's (projection is {other} here and "
+            f"{min(known)} there); convert with {parameter('like')} and the training examples"
+        )
+
+
+def _projections(tables: Tables, ids: Ids) -> Iterator[str]:
+    """The checksums in each sound table that holds all these rows."""
+    for table in tables:
+        with suppress(InputError):
+            if table.exists and table.holds(ids).all():
+                yield from (block.note for block in table.projections)
 
 
 def missing_rows(tables: Tables, place: str, what: str) -> InputError:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from svmtk_bridge import ExampleFile, InputError
+from svmtk_bridge import ExampleFile, InputError, TreeKernelSVR
 from svmtk_bridge.applications.train import train
 from svmtk_bridge.evaluation import evaluate
 from svmtk_bridge.examples import Miss, Notes
@@ -65,3 +65,10 @@ def test_the_signature_follows_data_recipe_and_settings():
     ]
     assert len(set(signatures)) == len(signatures)
     assert evaluate(examples, train(examples, threads=1)).signature == signatures[0]
+
+
+def test_a_model_of_regression_is_refused():
+    examples = unnamed(make_examples(20))
+    fitted = TreeKernelSVR().fit(examples, [example.target for example in examples])
+    with pytest.raises(InputError, match="no classes to score"):
+        evaluate(examples, fitted)

@@ -84,3 +84,12 @@ def test_separable_values_give_no_certainty():
     values = np.array([[1.0]] * 4 + [[-1.0]] * 4)
     found = calibrate(values, np.array([0] * 4 + [-1] * 4), negative=True)
     assert found.probabilities(values, negative=True)[0, 0] == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 1e4])
+def test_values_that_mislead_give_the_classes_shares_and_keep_their_order(scale):
+    values = scale * np.linspace(-1, 1, 100)[:, None]
+    found = calibrate(values, np.array([0] * 20 + [-1] * 80), negative=True)
+    chances = found.probabilities(values, negative=True)[:, 0]
+    assert (np.diff(chances) > 0).all()
+    assert chances == pytest.approx(0.2, abs=0.01)

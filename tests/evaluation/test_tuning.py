@@ -10,6 +10,8 @@ from sklearn.metrics import f1_score
 from sklearn.svm import SVC
 
 from svmtk_bridge import Example, InputError, Kernel, Model, cli, evaluate, export, train
+from svmtk_bridge.applications.explain import Explainer, write_error_page
+from svmtk_bridge.applications.explain.error_page import _find
 from svmtk_bridge.evaluation.folds import fold_numbers
 from svmtk_bridge.examples import write_examples
 from svmtk_bridge.models import find_classes
@@ -165,3 +167,34 @@ def test_the_command_prints_what_it_tried(tuned, tmp_path):
     assert f"held-out f1 {tuned.training['held_out']:.4f} in 3 folds" in lines[-1]
     assert "the last --kernel is taken" in run("train", *files, *flags).stderr
     assert Model.load(files[1]).kernel.spec == "ptk+linear"
+
+
+def test_the_threshold_is_as_fine_as_a_small_c_needs():
+    tuned = train(make_examples(200, CLASSES), "linear", c=[1e-6], cost_factor=1, tune=True)
+    assert tuned.training["held_out"] > 0.85
+
+
+def test_explain_and_check_give_the_threshold(tuned, tmp_path):
+    write_examples(tmp_path / "test", EXAMPLES)
+    (model := tuned.with_threshold(-0.6)).save(tmp_path / "model")
+    files, chance = (
+        (tmp_path / "test", tmp_path / "model"),
+        next(model.stream(EXAMPLES)).probability,
+    )
+    assert f"probability {chance:.2f}; the threshold is -0.6" in run("explain", *files).stdout
+    found = json.loads(run("explain", *files, "--json").stdout)
+    assert (found["threshold"], found["probability"]) == pytest.approx((-0.6, chance))
+    checked = run("check", files[1]).stdout
+    assert ["Threshold", "-0.6"] in map(str.split, checked.splitlines())
+    assert "trials" not in checked
+
+
+def test_the_worst_errors_are_the_furthest_from_the_threshold(tuned, tmp_path):
+    model, test = tuned.with_threshold(-0.6), make_examples(200, CLASSES, 1, noise=0.4)
+    groups, _ = _find(model, test)
+    for (gold, predicted), group in groups.items():
+        for mistake in group:
+            own = dict(zip(model.classes.names, [*mistake.prediction.values, -0.6], strict=True))
+            assert mistake.margin == own[predicted] - own[gold] > 0
+    total = sum(map(len, groups.values()))
+    assert write_error_page(tmp_path / "page", Explainer(model), test, limit=1) == (1, total)

@@ -5,13 +5,17 @@ import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from sklearn.model_selection import cross_val_score
 
 import svmtk_bridge as sb
 from svmtk_bridge import native
+from svmtk_bridge.applications.predict import _packed
+from svmtk_bridge.cli import tk
 from svmtk_bridge.kernels.tables import read_vectors
 from svmtk_bridge.solvers.svmlight.programs import find_program
 from svmtk_bridge.vectors.table import VectorTable
@@ -113,6 +117,45 @@ def test_other_vectors_are_refused_by_name_and_moved_ones_are_taken(here, conver
     assert all(word in said for word in ("other.txt", "are not those of", "glove.txt"))
     convert(*like, shutil.copy(glove, "moved.txt"))
     assert (here / "new.dat").read_text() == (here / "test.dat").read_text()
+
+
+def without_notes(source, copy):
+    """As `tail`, `split` and `shuf -n` leave a file."""
+    lines = Path(source).read_text().splitlines(True)
+    Path(copy).write_text("".join(line for line in lines if not line.startswith("#")))
+
+
+def test_another_projection_is_refused_where_no_recipe_tells(here, convert, run, glove):
+    convert("timeml", "test", "own.dat", "--vectors", glove)
+    for name in ("own", "test", "train"):
+        without_notes(f"{name}.dat", f"{name}.bare")
+    run("export", "model", "-o", "out")
+    run("train", "train.bare", "bare", "-k", sb.Model.load("model").kernel.spec)
+    for model in ("model", "bare", "out/1-event.model"):
+        assert values("test.bare", model) == pytest.approx(values(), abs=1e-6)
+        for examples in ("own.dat", "own.bare"):
+            said = run("predict", examples, model, "-o", "p", status=1).output
+            assert all(word in said for word in (examples, "projection is", "--like"))
+    train = sb.read_examples("train.dat")
+    estimator = sb.TreeKernelSVC("sptk").fit(train, [example.target for example in train])
+    with pytest.raises(sb.InputError, match="are not the model's"):
+        estimator.predict(sb.read_examples("own.dat"))
+
+
+def test_a_worker_gets_its_examples_vectors_and_no_other_table(here):
+    chunk = list(sb.read_examples("test.dat")[:3])
+    sent = pickle.dumps(_packed(chunk))
+    assert len(sent) < (here / "test.dat.vectors").stat().st_size
+    found = sb.Model.load("model").decision_function(pickle.loads(sent))[:, 0]
+    assert found == pytest.approx(values()[:3], abs=1e-6)
+
+
+def test_svmtk_learn_takes_pooled_vectors(here, run):
+    flags = ["-t", "5", "-F", "3", "-C", "+", "-S", "0", "-c", "1", "train.dat", "tk"]
+    assert CliRunner().invoke(tk.learn, flags, catch_exceptions=False).exit_code == 0
+    run("train", "train.dat", "same", "-k", sb.Model.load("tk").kernel.spec)
+    assert values(model="tk") == pytest.approx(values(model="same"), abs=0.01)
+    assert "@" not in run("explain", "test.dat", "tk").stdout.partition("support vectors")[2]
 
 
 def test_files_may_be_joined_shuffled_and_written_again(here):

@@ -16,7 +16,11 @@ def check_model(path: StrPath, encoding: str, report: CheckReport) -> None:
     model = Model.load(path, threads=1, encoding=encoding)
     _check_support(model.support, model.kernel, report)
     describe_vectors(model.notes, report)
-    report.facts["Training"] = ", ".join(f"{key} {value}" for key, value in model.training.items())
+    settings = (f"{key} {value}" for key, value in model.training.items() if key != "trials")
+    if training := ", ".join(settings):
+        report.facts["Training"] = training
+    if model.threshold:
+        report.facts["Threshold"] = f"{model.threshold:g}"
     if version := model.training.get("version"):
         report.facts["Version"] = version
     report.classes.update(dict.fromkeys(model.classes.positive, 0))

@@ -51,7 +51,7 @@ class Decision:
     example: Example
     predicted: str
     gold: str | None
-    """None if the example is unlabelled."""
+    """None if the example is unlabelled, or its target is none of the model's kind."""
     values: Mapping[str, float]
     """The decision value of each positive class."""
     class_name: str
@@ -78,6 +78,10 @@ class Decision:
     runs: Sequence[Run]
     words: Sequence[WordShare] = ()
     """The heaviest first, if the kernel reads word vectors. They lie within `nodes`."""
+    threshold: float = 0
+    """The negative class wins where no value is above this."""
+    probability: float | None = None
+    """Of the predicted class, if the model is tuned."""
 
     @property
     def value(self) -> float:
@@ -89,6 +93,8 @@ class Decision:
             "example": self.example.info,
             "predicted": self.predicted,
             "gold": self.gold,
+            "threshold": self.threshold,
+            "probability": self.probability,
             "values": dict(self.values),
             "class": self.class_name,
             "value": self.value,

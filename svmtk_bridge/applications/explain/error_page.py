@@ -10,7 +10,7 @@ from svmtk_bridge.applications.explain.explainer import Explainer
 from svmtk_bridge.applications.explain.page import format_mistake, format_page
 from svmtk_bridge.diagrams.text import markup
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.examples import ExampleFile, Miss
+from svmtk_bridge.examples import Example, Miss, notes_of
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.files import StrPath, write_text
 from svmtk_bridge.models import Model, Prediction
@@ -23,7 +23,7 @@ class _Mistake:
     number: int
     prediction: Prediction
     margin: float
-    """By how much the predicted class beat the gold one. The negative class stands at 0."""
+    """By how much the predicted class beat the gold one. The negative class stands at the threshold."""
 
 
 _Groups = dict[tuple[str, str], list[_Mistake]]
@@ -31,13 +31,14 @@ _Groups = dict[tuple[str, str], list[_Mistake]]
 
 
 def write_error_page(
-    path: StrPath, explainer: Explainer, examples: ExampleFile, *, limit: int = DEFAULT_LIMIT
+    path: StrPath, explainer: Explainer, examples: Sequence[Example], *, limit: int = DEFAULT_LIMIT
 ) -> tuple[int, int]:
     """Write one self-contained HTML page, and return how many errors it explains, of how many.
 
     Where there are more than `limit`, each kind of confusion gives its worst in turn.
     """
     model = explainer.model
+    model.classes.refuse_regression()
     with write_text(path) as stream:
         groups, labelled = _find(model, examples)
         turns = (each for turn in zip_longest(*groups.values()) for each in turn if each)
@@ -51,12 +52,12 @@ def write_error_page(
         if len(shown) < total:
             summary += f" The page explains {len(shown):,}: the worst of each kind"
             summary += f" (see {parameter('limit')})."
-        body = _body(summary, groups, shown, explainer, examples.notes.misses)
+        body = _body(summary, groups, shown, explainer, notes_of(examples).misses)
         stream.writelines(format_page(f"Errors on {source or 'the test set'}", body))
     return len(shown), total
 
 
-def _find(model: Model, examples: ExampleFile) -> tuple[_Groups, int]:
+def _find(model: Model, examples: Sequence[Example]) -> tuple[_Groups, int]:
     groups: _Groups = {}
     labelled = 0
     for number, prediction in enumerate(model.stream(examples), 1):
@@ -66,8 +67,8 @@ def _find(model: Model, examples: ExampleFile) -> tuple[_Groups, int]:
         gold, predicted = model.classes.gold(prediction.example), prediction.class_name
         if gold != predicted:
             values = dict(zip(model.classes.positive, prediction.values.tolist(), strict=True))
-            mistake = _Mistake(number, prediction, values.get(predicted, 0) - values.get(gold, 0))
-            groups.setdefault((gold, predicted), []).append(mistake)
+            margin = values.get(predicted, model.threshold) - values.get(gold, model.threshold)
+            groups.setdefault((gold, predicted), []).append(_Mistake(number, prediction, margin))
     if not labelled:
         source = file_of(examples[0]) if examples else "the input"
         raise InputError(

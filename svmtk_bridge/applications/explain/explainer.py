@@ -82,7 +82,7 @@ class Explainer:
         return Explanation(
             example=example,
             predicted=prediction.class_name,
-            gold=model.classes.gold(example) if example.target else None,
+            gold=self._gold(example),
             values=dict(zip(model.classes.positive, values.tolist(), strict=True)),
             class_name=model.classes.positive[column],
             bias=-float(model.biases[column]),
@@ -101,7 +101,16 @@ class Explainer:
             roots=roots,
             runs=runs_of(example, self._notes, anatomy),
             words=self._words(example, shares),
+            threshold=prediction.threshold,
+            probability=prediction.probability,
         )
+
+    def _gold(self, example: Example) -> str | None:
+        """SVM-light's models of regression and ranking look like those of two classes."""
+        try:
+            return self.model.classes.gold(example) if example.target else None
+        except InputError:
+            return None
 
     def _column(self, class_name: str | None, prediction: Prediction) -> int:
         classes = self.model.classes
@@ -110,7 +119,9 @@ class Explainer:
         if class_name is None:
             return int(prediction.values.argmax())
         if class_name not in classes.positive:
-            reason = "wins where no value is above 0, and has none of its own"
+            reason = (
+                f"wins where no value is above {prediction.threshold:g}, and has none of its own"
+            )
             raise InputError(
                 f"the class {class_name!r} "
                 f"{reason if class_name == classes.negative else 'is not in the model'}; "

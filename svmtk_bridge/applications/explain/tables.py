@@ -1,5 +1,6 @@
 """The words and numbers of a decision, which the terminal and the page both lay out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from svmtk_bridge.examples.example import source_of, subject_of
 NODES = "Tree nodes, each with the fragments that are rooted at it"
 _LONGEST_TREE = 300
 _MATCHES_SHOWN = 3
+_VECTOR_ID = re.compile(r"@[0-9a-f]{16}\b")
 
 
 class Row(NamedTuple):
@@ -45,9 +47,12 @@ def leaves(example: Example) -> str:
 
 def verdict(decision: Decision) -> str:
     gold, predicted = decision.gold, decision.predicted
-    if gold is None:
-        return f"Predicted: {predicted}"
-    return f"Predicted: {predicted} ({'correct' if gold == predicted else f'gold: {gold}'})"
+    text = f"Predicted: {predicted}"
+    if gold is not None:
+        text += " (correct)" if gold == predicted else f" (gold: {gold})"
+    if decision.probability is not None:
+        text += f", with probability {decision.probability:.2f}"
+    return text + (f"; the threshold is {decision.threshold:g}" if decision.threshold else "")
 
 
 def class_values(decision: Decision) -> Table:
@@ -118,7 +123,7 @@ def support(decision: Decision) -> Table:
 
 
 def _support_row(vector: SupportVector) -> Row:
-    trees = _shortened(" ".join(vector.example.trees))
+    trees = _shortened(_VECTOR_ID.sub("", " ".join(vector.example.trees)))
     text = ", ".join(filter(None, _support_words(vector)))
     return Row(vector.value, text, [vector.sentence or trees] if vector.sentence or trees else [])
 

@@ -23,7 +23,7 @@ from svmtk_bridge.models.classes import Classes
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.vectors.table import tables_of_file
 
-SIGNS = Classes(("1",), "-1", named=False)
+SIGNS = Classes(("1",), "-1", named=False, by_sign=True)
 VERSION_PREFIX = "SVM-light Version "
 STOCK_KERNELS = ("linear", "poly", "rbf", "sigmoid")
 """In the order of `-t`."""
@@ -145,9 +145,9 @@ def weighted(model: Contents, column: int) -> list[Example]:
 
 
 def highest_index(vectors: Iterable[str]) -> int:
-    """Indices increase within a vector, so only the last pair of each is read."""
+    """Indices increase within a vector, so only the last pair of each is read. `@ID` has none."""
     pairs = (pair for vector in vectors for pair in vector.rsplit(maxsplit=1)[-1:])
-    return max((int(pair.partition(":")[0]) for pair in pairs), default=0)
+    return max((int(pair.partition(":")[0]) for pair in pairs if pair[0] != "@"), default=0)
 
 
 def count_lines(features: int, documents: int, support: int, bias: float) -> Iterator[str]:
