@@ -1,5 +1,6 @@
 """What a file's offsets count. Tools differ in that, and their files do not say."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -38,7 +39,7 @@ def graphemes(text: str) -> Sequence[int]:
 
 
 def _unspaced(text: str) -> str:
-    return "".join(text.split())
+    return unicodedata.normalize("NFC", "".join(text.split()))
 
 
 @dataclass(frozen=True, slots=True)

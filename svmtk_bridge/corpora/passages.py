@@ -2,11 +2,14 @@
 
 import html
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 from svmtk_bridge.corpora.document import Range, Sentence
+from svmtk_bridge.corpora.offsets import graphemes
 from svmtk_bridge.corpora.standoff import Standoff, outside, paragraphs
 
 PASSAGE_LENGTH = 20_000
@@ -59,6 +62,39 @@ def passages_of(standoff: Standoff, *, split_tokens: bool = False) -> Iterator[P
                     tuple(bisect_left(kept, edge) for edge in own_edges),
                     kept,
                 )
+
+
+def composed(passage: Passage) -> Passage:
+    """With accents as parsers know them (NFC). Its `origins` count in the given passage's text."""
+    text = passage.text
+    cuts = sorted({*graphemes(text), *passage.token_edges, *chain(*passage.words)})
+    pieces = [
+        (start, min(unicodedata.normalize("NFC", text[start:end]), text[start:end], key=len))
+        for start, end in pairwise(cuts)
+    ]
+    kept = [at for start, piece in pieces for at in range(start, start + len(piece))]
+    return Passage(
+        "".join(piece for _, piece in pieces),
+        passage.is_sentence,
+        _moved(passage.words, kept),
+        _moved(passage.unbroken, kept),
+        tuple(bisect_left(kept, edge) for edge in passage.token_edges),
+        [*kept, len(text)],
+    )
+
+
+def respelled(sentence: Sentence, parsed: Passage, given: Passage) -> Sentence:
+    """A sentence of the `composed` passage, in the spelling and at the offsets of the given one."""
+    kept, origins = parsed.origins, given.origins
+    ranges = [(start, kept[bisect_left(kept, end)]) for start, end in sentence.offsets]
+    tokens = tuple(
+        token
+        if token.form == (form := given.text[start:end])
+        else replace(token, form=form, lemma=unicodedata.normalize("NFD", token.lemma))
+        for token, (start, end) in zip(sentence.tokens, ranges, strict=True)
+    )
+    offsets = tuple((origins[start], origins[end - 1] + 1) for start, end in ranges)
+    return Sentence(sentence.id, given.text[ranges[0][0] : ranges[-1][1]], tokens, offsets=offsets)
 
 
 def _of_tokens(sentence: Sentence) -> Passage:

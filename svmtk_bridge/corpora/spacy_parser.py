@@ -1,13 +1,14 @@
 """Dependency parses from a spaCy pipeline. spaCy is an extra, imported on first use."""
 
 import os
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Union, cast
 
 from svmtk_bridge.corpora.document import Sentence, Token
-from svmtk_bridge.corpora.passages import Passage
+from svmtk_bridge.corpora.passages import Passage, composed, respelled
 from svmtk_bridge.corpora.standoff import outside
 from svmtk_bridge.errors import InputError, ToolError, import_extra
 from svmtk_bridge.files import StrPath
@@ -39,9 +40,13 @@ class SpacyParser:
         self, passages: Iterable[tuple[Passage, Context]]
     ) -> Iterator[tuple[list[Sentence], Context]]:
         """Each passage's sentences, still without ids, and whatever came with the passage."""
-        docs = ((self._tokenise(passage), (passage, context)) for passage, context in passages)
+        spellings = (
+            (given if unicodedata.is_normalized("NFC", given.text) else composed(given), given, own)
+            for given, own in passages
+        )
+        docs = ((self._tokenise(each[0]), each) for each in spellings)
         parsed = self._pipeline.pipe(docs, as_tuples=True, batch_size=_BATCH_SIZE)
-        for doc, (passage, context) in parsed:
+        for doc, (passage, given, context) in parsed:
             if doc.text != passage.text or (passage.words and len(doc) != len(passage.words)):
                 raise InputError(
                     f"the spaCy model changed the tokens of {passage.text[:60]!r}; "
@@ -50,7 +55,10 @@ class SpacyParser:
             allowed = _possible_starts(doc, passage)
             starts = [index for index in allowed if index == 0 or doc[index].is_sent_start]
             spans = (doc[a:b] for a, b in pairwise([*starts, len(doc)]))
-            yield [sentence_of(span, passage.origins) for span in spans], context
+            sentences = [sentence_of(span, passage.origins) for span in spans]
+            if passage is not given:
+                sentences = [respelled(each, passage, given) for each in sentences]
+            yield sentences, context
 
     def _tokenise(self, passage: Passage) -> "Doc":
         from spacy.tokens import Doc

@@ -224,3 +224,7 @@ def test_gzipped_files_are_found_and_named_alike(formats, write, tmp_path, forma
         return read_corpus(format, folder, **({} if is_parse else {"parses": folder}))
 
     assert read(tmp_path) == read(formats / format)
+
+
+def test_a_quote_may_spell_its_accents_otherwise(brat, words):
+    assert words(brat("T1\tP 0 3\tZoe\u0308\n", "Zo\xeb met Bo")) == {"T1": "Zo\xeb"}

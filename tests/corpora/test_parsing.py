@@ -1,11 +1,13 @@
 import importlib.util
 import sys
+import unicodedata
 
 import pytest
 
 from svmtk_bridge.corpora import SpacyParser, read_blocks, read_corpus, text_documents
 from svmtk_bridge.corpora.passages import PASSAGE_LENGTH, passages_of
 from svmtk_bridge.corpora.standoff import Span, Standoff
+from svmtk_bridge.trees.words import composed
 
 CORPORA = {
     "timeml": "timeml/sample",
@@ -179,3 +181,17 @@ def test_a_real_model():
         (".", "PUNCT", 1, "punct"),
     ]
     assert (first.tokens[2].misc["NER"], second.text) == ("B-GPE", "It rained.")
+
+
+def test_decomposed_accents_are_parsed_as_composed_and_keep_their_offsets():
+    pytest.importorskip("en_core_web_md")
+    parser, text = (
+        SpacyParser("en_core_web_md"),
+        "Zoë left the café. José met Beyoncé 👩‍🔬, naïvely.",
+    )
+    decomposed = unicodedata.normalize("NFD", text)
+    first, second = (each.sentences for each in text_documents([text, decomposed], parser))
+    assert [composed(each).tokens for each in second] == [each.tokens for each in first]
+    assert " ".join(each.text for each in second) == decomposed
+    for sentence in second:
+        assert [decomposed[a:b] for a, b in sentence.offsets] == [t.form for t in sentence.tokens]
