@@ -8,10 +8,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from svmtk_bridge.corpora.document import Document, Mention, Sentence, Token
+from svmtk_bridge.corpora.document import Document, Mention, Sentence, Token, Unplaced
 from svmtk_bridge.corpora.tags import has_prefix, tagged_spans
 from svmtk_bridge.examples import Miss
 from svmtk_bridge.tasks.task import Annotation, Candidate, Decision, Encoded, Found, Gold, Task
@@ -45,7 +46,9 @@ class Spans(Tokens):
     def gold(self, document: Document) -> Gold:
         """`positive` is a type, or one tag for a single SVM, whose words are then scored alone."""
         if not has_prefix(tag := self.options.positive or ""):
-            return super().gold(replace(document, unplaced=document.unplaced_mentions))
+            lost = document.unplaced_mentions
+            lost = tuple(_lost_spans(lost)) if self.options.target else lost
+            return super().gold(replace(document, unplaced=lost))
         gold = Spans(replace(self.options, positive=tag[2:])).gold(document)
         return replace(gold, classes={k: name for k, name in gold.classes.items() if name == tag})
 
@@ -147,6 +150,19 @@ class Spans(Tokens):
         first, second = _spans(gold), _spans(predicted)
         yield from ((first.get(at, negative), second.get(at, negative)) for at in first | second)
         yield from (pair for pair in zip(gold, predicted, strict=True) if pair == (negative,) * 2)
+
+
+def _lost_spans(tagged: Sequence[Unplaced]) -> Iterator[Unplaced]:
+    """The spans of tagged words that have no token. Such a word's id ends in its number."""
+
+    def run(numbered: tuple[int, Unplaced]) -> tuple[str, int | str]:
+        sentence, _, word = numbered[1].id.rpartition(":")
+        return sentence, int(word) - numbered[0] if re.fullmatch("[0-9]{1,9}", word) else word
+
+    for _, group in groupby(enumerate(tagged), run):
+        own = [each for _, each in group]
+        for name, start, _end in tagged_spans(each.type for each in own):
+            yield replace(own[start], type=name)
 
 
 def _spans(tags: Sequence[str]) -> dict[tuple[int, int], str]:

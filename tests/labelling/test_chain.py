@@ -142,3 +142,38 @@ def test_the_plugin_learns_the_same_spans(run, models, tmp_path):
     assert (
         abs(plugin.decision_function(examples) - embedded.decision_function(examples)).max() < 0.01
     )
+
+
+def test_conllu_is_scored_against_its_own_tags(run, models, corpus, tmp_path):
+    tagged, scores = tmp_path / "tagged.conllu", tmp_path / "scores.json"
+    only = "--only", corpus[0].parent / "test.txt"
+    run("label", models / "spans.model", *corpus, *only, "-o", tagged)
+    options = "--from", "conllu", "--task", "spans", "--target", "Span"
+    run("convert", tagged, *options, "-o", tmp_path / "train")
+    run("train", tmp_path / "train", tmp_path / "model", "-c", 100, "--threads", 1)
+
+    def scored():
+        result = run("label", tmp_path / "model", tagged, "--scores", scores, "--skip-bad")
+        return json.loads(scores.read_text())["spans"], result.stderr
+
+    text = tagged.read_text()
+    assert scored()[0]["f1"] == 1
+    # The faulty sentence has two spans of two words each: Mark Ellis, and Skyline Air.
+    tagged.write_text(text.replace("\tEllis\t", "\t\t", 1))
+    spans = text.count("Span=B-")
+    assert scored()[0]["recall"] == pytest.approx((spans - 2) / spans)
+    tagged.write_text(text.replace("Span=", "Other="))
+    assert "the input has no gold spans to score against" in scored()[1]
+
+
+def test_a_corpus_s_candidate_pairs_do_not_limit_the_chain(run, models, tmp_path):
+    (path := tmp_path / "a.xml").write_text(
+        '<document><sentence text="Mark Ellis works for Skyline Air as a mechanic.">'
+        '<entity id="a" charOffset="0-9" text="Mark Ellis" type="Person"/>'
+        '<entity id="b" charOffset="21-31" text="Skyline Air" type="Organisation"/>'
+        '<pair e1="a" e2="b" interaction="True"/></sentence></document>'
+    )
+    chain = models / "relations.model", "--tagger", models / "spans.model"
+    result = run("label", *chain, path, "--from", "ppi", "--parser", "en_core_web_md")
+    assert [each["type"] for each in json.loads(result.stdout)["relations"]] == ["Works_for"]
+    assert "3 found in 1 sentence" in result.stderr

@@ -86,14 +86,16 @@ class Chain:
         if self.tagger is None:
             return self.stage.label(places)
         tagged = self.tagger.label(places)
-        places = [
-            (each.document, replace(each.sentence, mentions=tuple(map(self._mention, each.found))))
-            for each in tagged
-        ]
+        places = [(each.document, self._with_found(each)) for each in tagged]
         return [
             replace(second, found=first.found + second.found)
             for first, second in zip(tagged, self.stage.label(places), strict=True)
         ]
+
+    def _with_found(self, tagged: Labelled) -> Sentence:
+        """A corpus's list of candidate pairs names its own mentions, and so no longer applies."""
+        mentions = tuple(map(self._mention, tagged.found))
+        return replace(tagged.sentence, mentions=mentions, pairs=None)
 
     def _mention(self, found: Found) -> Mention:
         name = self.types.get(found.type, found.type)

@@ -107,6 +107,9 @@ def label_files(
             settings = Output(output, key, tagged or recipe.classes != "binary", tagged)
             writers[to].write(settings, (document for document, _ in results))
     counts.scores = {scorer.recipe.task: scorer.scores() for scorer in scorers}
+    for task, each in counts.scores.items():
+        if not any(tally.gold for tally in each.types.values()):
+            labeller.warn(f"the input has no gold {task} to score against")
     return counts
 
 

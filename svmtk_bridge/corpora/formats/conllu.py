@@ -1,6 +1,7 @@
 """CoNLL-U as a corpus: documents of parsed sentences, with labels in the MISC column."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -35,8 +36,11 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         for (_, own_name), group in selected:
             offset, ids = 0, Counter[str]()
             for _, block in group:
-                yield (part := _standoff(own_name, [block], offset, ids))
+                part = _standoff(own_name, [block], offset, ids)
+                yield _labelled(part, source.target) if source.target else part
                 offset += len(part.text)
+        if lost := tuple(_lost_labels(faulty, source.target or "")):
+            yield Standoff(name, unplaced=lost, unplaced_mentions=lost)
         return
     documents = [
         _standoff(key[1], [b for _, b in group], 0, Counter(), source.label)
@@ -81,7 +85,7 @@ def _selected(
             source.on_skipped(problem)
         if is_taken and not block.problems:
             yield key, block
-        elif is_taken and not source.streamed:
+        elif is_taken and (source.target or not source.streamed):
             faulty.append(block)
 
 
@@ -111,7 +115,7 @@ def _comment(block: Block, key: str) -> str:
     for line in block.lines:
         name, _, value = (part.strip() for part in line[1:].partition("="))
         if line[0] == "#" and name == key and value:
-            return value
+            return unicodedata.normalize("NFC", value)
     raise InputError(f"{block.place}: the sentence has no comment # {key} = CLASS; give each one")
 
 
