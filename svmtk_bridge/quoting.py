@@ -19,10 +19,10 @@ def printable(text: str, keep: str = "") -> str:
 def row_writer(stream: TextIO, delimiter: str = "\t") -> Callable[[Iterable[object]], None]:
     """Writes a table's rows. An apostrophe precedes text that a spreadsheet would calculate."""
     table = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    return lambda cells: table.writerow(map(_inert, cells))
+    return lambda cells: table.writerow(_inert(c) if isinstance(c, str) else c for c in cells)
 
 
-def _inert(cell: object) -> object:
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+def _inert(cell: str) -> str:
+    """A lone CR would go unquoted, and begin a row."""
+    cell = re.sub("\r\n?", "\n", cell)
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

@@ -18,6 +18,7 @@ def test_control_characters_are_spelled_out_and_other_text_is_kept():
         *((cell, f"'{cell}") for cell in ["=SUM(A1)", "+A1", "-1+2", "@x", " =1", "\t=1", "=\n1"]),
         *((cell, cell) for cell in ["-1", "+1", "-1.5e-07", "-", "a=b", 'a\t"b"', ""]),
         (-0.5, "-0.5"),
+        ("a\r=1", "a\n=1"),
     ],
 )
 def test_no_cell_is_a_formula(cell, read):

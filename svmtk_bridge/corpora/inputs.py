@@ -74,6 +74,9 @@ def _distinct(row: Format, source: Source, named: Sequence[tuple[Path, str]]) ->
                         f"{standoff.place}: a second document called {key[0]}, with the text of "
                         f"{places[key]}; leave one out, or rename it"
                     )
+            # A streamed row is written back in its place, and its name need not be remembered.
+            if source.streamed and standoff.row and len(named) == 1:
+                names.clear()
             name = name if standoff.offset else distinct(standoff.name, names)
             yield standoff if name == standoff.name else replace(standoff, name=name)
     source.selection.require_all(source.inputs)

@@ -1,5 +1,6 @@
 """Documents that are one example each: a text or two, with a class."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,12 +12,15 @@ from svmtk_bridge.corpora.standoff import Standoff, joined
 
 def row_document(name: str, row: Row, place: str, texts: Sequence[str]) -> Standoff:
     text, ranges = joined(texts, "\n\n")
-    return Standoff(name, text=text, row=replace(row, texts=ranges), place=place, body=ranges)
+    label, group = (unicodedata.normalize("NFC", each) for each in (row.label, row.group))
+    row = replace(row, texts=ranges, label=label, group=group)
+    return Standoff(name, text=text, row=row, place=place, body=ranges)
 
 
 def bad_row(name: str, row: Row, place: str, problem: str, source: Source) -> Standoff:
     """Refuse a row, or with `skip_bad` count it, and its class as a miss."""
     Annotations(name, source.skip_bad).refuse(place, problem)
     source.on_skipped(f"{place}: {problem}")
-    lost = (Unplaced(name, row.label, "its row is faulty"),) if row.label else ()
+    label = unicodedata.normalize("NFC", row.label)
+    lost = (Unplaced(name, label, "its row is faulty"),) if label else ()
     return Standoff(name, unplaced=lost, remarks={f"rows skipped ({problem})": 1}, place=place)

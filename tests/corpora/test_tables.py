@@ -44,6 +44,20 @@ def test_a_table_as_programs_save_it(tmp_path, format, content):
     assert rows(tmp_path, format, content) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("format", "above", "delimiter"),
+    [("csv", "Answers, 2024\n\n", ";"), ("csv", "# Made: May,\n", ","), ("tsv", "A\t\n\n", "\t")],
+)
+def test_a_title_above_the_header(tmp_path, format, above, delimiter):
+    line = above.count("\n") + 1
+    with pytest.warns(UserWarning, match=f":{line}: the rows above this header are left out"):
+        assert rows(tmp_path, format, above + table(delimiter=delimiter)) == ROWS
+
+
+def test_a_text_keeps_the_spaces_that_its_offsets_count(tmp_path):
+    assert rows(tmp_path, "jsonl", '{"text": "  Ann", "label": " a "}') == [["  Ann", "a"]]
+
+
 def test_excels_unicode_text(tmp_path):
     assert rows(tmp_path, "tsv", table(delimiter="\t").encode("utf-16"), encoding="utf-16") == ROWS
 
@@ -54,15 +68,16 @@ def test_a_stray_quote_in_tsv_swallows_no_row(tmp_path):
     assert rows(tmp_path, "tsv", content) == body
 
 
-def test_json_labels_may_be_numbers_or_truth_values(tmp_path):
-    content = "".join(f'{{"text": "a", "label": {x}}}\n' for x in ("0", "1.0", "false"))
-    assert [label for _, label in rows(tmp_path, "jsonl", content)] == ["0", "1", "false"]
+def test_json_labels_may_be_numbers_truth_values_or_lists_of_one(tmp_path):
+    content = "".join(f'{{"text": "a", "label": {x}}}\n' for x in ("0", "1.0", "false", '["a"]'))
+    assert [label for _, label in rows(tmp_path, "jsonl", content)] == ["0", "1", "false", "a"]
 
 
 @pytest.mark.parametrize(
     ("format", "content", "message"),
     [
         ("csv", "words,label\na,b\n", r"t\.csv:1: found no column called 'text' among 'words'"),
+        ("csv", "kind,words\ntext,b\ntext,c\n", ":1: found no column called 'text' among 'kind'"),
         ("csv", "text,text\na,b\n", ":1: found 2 columns called 'text'"),
         ("csv", 'text,label\n"a\nb",x\n ,y\n', ":4: the column 'text' is empty"),
         ("csv", "text,label\na\n", ":2: the column 'label' is empty"),
@@ -93,6 +108,25 @@ def test_a_skipped_row_counts_as_a_miss(tmp_path):
         ("t-2", "y"),
         ("t-3", "z"),
     ]
+
+
+@pytest.mark.parametrize(
+    "content", ["text,label\n(a b),x\nb,c,y,\n", "label,text\nx,(a b)\ny,b,c\n"]
+)
+def test_so_does_one_with_too_many_cells(tmp_path, content):
+    misses = trees(tmp_path, content, "csv", skip_bad=True).notes.misses
+    assert [(miss.id, miss.class_name) for miss in misses] == [("t-2", "y")]
+
+
+def test_a_class_has_one_spelling(tmp_path):
+    examples = trees(tmp_path, "caf\xe9 (a b)\ncafe\u0301 (a c)\n")
+    assert [example.info["class"] for example in examples] == ["caf\xe9"] * 2
+
+
+def test_a_no_break_space_ends_a_label_and_no_word(tmp_path):
+    (path := tmp_path / "t.ptb").write_text("(NP\xa0(CD 1\xa01/2)\xa0(NN\xa0cups))", "utf-8")
+    tokens = read_corpus("ptb", path)[0].sentences[0].tokens
+    assert [(t.xpos, t.form) for t in tokens] == [("CD", "1\xa01/2"), ("NN", "cups")]
 
 
 @pytest.mark.parametrize(

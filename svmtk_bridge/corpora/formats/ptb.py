@@ -18,7 +18,9 @@ from svmtk_bridge.files import read_lines
 OPENS, CLOSES = "Opens", "Closes"
 """The labels of the nodes that begin at a leaf, and a bracket for each that ends there."""
 SUFFIXES = (".mrg", ".ptb", ".trees", ".tree")
-_PART = re.compile(r"\(\s*([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
+_WORD = r"[^\s()]+(?:[^\S\t-\r ][^\s()]+)*"
+"""A no-break space may be within a word, as in Stanford's `1 1/2`, but ends a label."""
+_PART = re.compile(rf"\(\s*([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|({_WORD})")
 _CLASSES = ("file", "folder", "root")
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,15 +25,18 @@ from svmtk_bridge.quoting import row_writer
 
 Cells = Iterator[tuple[int, list[str]]]
 """Each row's first line, and its cells."""
+_OPENING = 20
+"""The rows in which the header is sought."""
 
 
 def read_csv(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     """Where the decimal mark is a comma, spreadsheets part cells with semicolons."""
     lines = (line for _, line in read_lines(path, source.encoding, keep_line_ends=True))
-    opening = list(islice(lines, 20))
+    opening = list(islice(lines, _OPENING))
     head = next((line for line in opening if line.strip()), "")
     if named := re.fullmatch(r'"?sep=(.)"?\s*', head):
         opening[opening.index(head)] = "\n"
+    head = next((line for line in opening if _is_header(re.split('[,;\t"]', line), source)), head)
     bare = re.sub(r'"[^"]*"', "", head)
     delimiter = named[1] if named else max(",;\t", key=bare.count)
     return _documents(
@@ -82,19 +86,37 @@ def _documents(
     path: Path, name: str, rows: Cells, source: Source, delimiter: str
 ) -> Iterator[Standoff]:
     rows = ((line, cells) for line, cells in rows if any(map(str.strip, cells)))
-    line, header = next(rows, (1, []))
-    columns = _columns(header, f"{path}:{line}", source) if header else None
-    for number, (line, cells) in enumerate(rows, 1):
-        assert columns
+    if not (opening := list(islice(rows, _OPENING))):
+        return
+    # A title fills fewer cells than the header. A row as full is the header, whatever it names.
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in opening]
+    headers = (at for at, (_, cells) in enumerate(opening) if _is_header(cells, source))
+    above = next((at for at in headers if filled[at] > max(filled[:at], default=0)), 0)
+    line, header = opening[above]
+    columns = _columns(header, f"{path}:{line}", source)
+    if above:
+        warnings.warn(f"{path}:{line}: the rows above this header are left out", stacklevel=2)
+    for number, (line, cells) in enumerate(chain(opening[above + 1 :], rows), 1):
         place, width = f"{path}:{line}", len(header)
         row = Row(tuple(header), tuple([*cells, *[""] * width][:width]), delimiter=delimiter)
-        if len(cells) > width and any(map(str.strip, cells[width:])):
+        if surplus := max(
+            (n for n, cell in enumerate(cells[width:], 1) if cell.strip()), default=0
+        ):
+            row = replace(row, label=_shifted_class(cells, columns, surplus))
             problem = f"the row has {len(cells)} cells and the header {width}; a cell with the "
             yield bad_row(
                 f"{name}-{number}", row, place, f"{problem}separator needs quotes", source
             )
         else:
             yield _document(f"{name}-{number}", row, columns, place, source)
+
+
+def _shifted_class(cells: Sequence[str], columns: Sequence[int | None], surplus: int) -> str:
+    """The class of a row whose text fell into several cells, unless it stands between texts."""
+    if (at := columns[0]) is None:
+        return ""
+    shifts = {surplus * (text < at) for text in columns[2:] if text is not None}
+    return cells[at + shifts.pop()].strip() if len(shifts) == 1 else ""
 
 
 def read_jsonl(path: Path, name: str, source: Source) -> Iterator[Standoff]:
@@ -116,15 +138,24 @@ def read_jsonl(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         yield _document(f"{name}-{number}", row, columns, place, source)
 
 
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def _text_names(source: Source) -> Sequence[str]:
+    return ([source.text] if isinstance(source.text, str) else source.text) or ["text"]
+
+
+def _is_header(cells: Sequence[str], source: Source) -> bool:
+    return {*map(_plain, _text_names(source))} <= {*map(_plain, cells)}
+
+
 def _columns(header: Sequence[str], place: str, source: Source) -> list[int | None]:
     """Where the class, the group and each text are. Labelling needs no class."""
 
-    def plain(name: str) -> str:
-        return unicodedata.normalize("NFC", name).strip().casefold()
-
     def find(key: str, name: str) -> int:
         found = [at for at, each in enumerate(header) if each == name]
-        found = found or [at for at, each in enumerate(header) if plain(each) == plain(name)]
+        found = found or [at for at, each in enumerate(header) if _plain(each) == _plain(name)]
         if len(found) != 1:
             raise InputError(
                 f"{place}: found {len(found) or 'no'} column{'s' * bool(found)} called {name!r} "
@@ -133,9 +164,8 @@ def _columns(header: Sequence[str], place: str, source: Source) -> list[int | No
             )
         return found[0]
 
-    names = [source.text] if isinstance(source.text, str) else source.text
-    label = source.label or ("label" if "label" in map(plain, header) else None)
-    texts = [find("text", name) for name in names or ["text"]]
+    label = source.label or ("label" if "label" in map(_plain, header) else None)
+    texts = [find("text", name) for name in _text_names(source)]
     classes = find("label", label) if label and not source.streamed else None
     if classes in texts:
         raise InputError(f"{place}: the column {label!r} cannot be both a text and the class")
@@ -146,7 +176,7 @@ def _document(
     name: str, row: Row, columns: Sequence[int | None], place: str, source: Source
 ) -> Standoff:
     label, group, *texts = values = [_text(row, at, place) for at in columns]
-    row = replace(row, label=unicodedata.normalize("NFC", label), group=group)
+    row = replace(row, label=label.strip(), group=group.strip())
     for at, value in zip(columns, values, strict=True):
         if at is not None and not value:
             return bad_row(name, row, place, f"the column {row.header[at]!r} is empty", source)
@@ -154,7 +184,7 @@ def _document(
         return row_document(name, row, place, texts)
     if all(trees := [leaves(text) for text in texts]):
         return tree_document(name, row, place, trees)
-    if all(text.startswith("(") for text in texts):
+    if all(text.lstrip().startswith("(") for text in texts):
         return bad_row(name, row, place, "a tree's brackets or labels are not complete", source)
     raise InputError(
         f"{place}: found a text that is no bracketed tree; name a spaCy model, as in "
@@ -163,10 +193,13 @@ def _document(
 
 
 def _text(row: Row, at: int | None, place: str) -> str:
-    if at is None or (value := row.cells[at]) is None or not str(value).strip():
+    value = None if at is None else row.cells[at]
+    if isinstance(value, list) and len(value) < 2:  # doccano writes a text's class in a list.
+        value = next(iter(value), None)
+    if at is None or value is None or not str(value).strip():
         return ""
     record, key = Record({row.header[at]: value}, place), row.header[at]
-    return record.text(key) if isinstance(value, list) else record.name(key)
+    return record.text(key) if isinstance(value, list | str) else record.name(key)
 
 
 def _rows(documents: Iterable[Document]) -> Iterator[Row]:
