@@ -1,5 +1,6 @@
 """The counts and reasons that a user should see after a conversion."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,10 @@ from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.corpora.document import Document
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.examples import Dialect
+from svmtk_bridge.tasks import split_direction
 from svmtk_bridge.trees.decorations import MISC
+
+_UNRELATED = re.compile(r"no[-_ ]?rel(ation)?|(un|not[-_ ])related|none|null|n/?a|false", re.I)
 
 
 @dataclass
@@ -69,9 +73,16 @@ class Summary:
                 f"them apart, but svm_learn takes them as one; for it, choose one with "
                 f"{parameter('positive')}."
             )
-        spellings = Counter(name.casefold() for name in (*self.positives, self.recipe.negative))
-        if alike := sorted(name for name in self.positives if spellings[name.casefold()] > 1):
-            yield f"these differ from another class only in case: {', '.join(alike)}."
+        spellings = Counter(map(_plain, (*self.positives, self.recipe.negative)))
+        if alike := sorted(name for name in self.positives if spellings[_plain(name)] > 1):
+            yield f"these differ from another class only in case or spelling: {', '.join(alike)}."
+        types = {split_direction(name)[0] for name in self.positives}
+        for name in sorted(types) if self.recipe.rules.finds == "relations" else ():
+            if _UNRELATED.fullmatch(name):
+                yield (
+                    f"{name} is learnt and scored as a relation; if it means that there is none, "
+                    f"add {parameter('negative', name)}."
+                )
         if self.has_groups and self.positives and not self.negatives:
             yield (
                 f"no example is negative, so the groups have nothing to rank; name the class of "
@@ -84,6 +95,11 @@ class Summary:
             )
         for key in self.absent_keys:
             yield f"no word has the MISC key {key!r}, so that decoration adds nothing."
+
+
+def _plain(name: str) -> str:
+    """One spelling for `Sí` and `sí.`, however the accent is written, and for `1` and `1.0`."""
+    return re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _count(number: int, unit: str) -> str:

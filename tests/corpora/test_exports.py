@@ -58,6 +58,44 @@ def test_a_file_of_another_format_names_its_own(formats, skip_bad):
             read_corpus(named, formats / FILES[own], parses=parses, skip_bad=skip_bad)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "own"),
+    [
+        ("a.txt", "# made\n(ROOT\n  (S\n    (NP a)))\n", "ptb"),
+        ("a.tsv", "text\tlabel\n(S (NP a))\tx\n", "tsv"),
+        ("a.csv", ",Question text,Gold label\n0,Who?,x\n", "csv"),
+    ],
+)
+def test_trees_and_tables_name_their_format(write, name, content, own):
+    with pytest.raises(InputError, match=f"use `format='{own}'`"):
+        read_corpus("json", write(name, content))
+
+
+@pytest.mark.parametrize("second", ["13-17", "14-18"])
+def test_protein_offsets_after_an_emoji(read, words, second):
+    sentence = (
+        '<sentence text="KorA binds 🎉 MelB"><entity id="a{0}" charOffset="0-4" text="KorA"/>'
+        f'<entity id="b{{0}}" charOffset="{second}" text="MelB"/></sentence>'
+    )
+    (document,) = read("ppi", f"<document>{sentence.format(1)}{sentence.format(2)}</document>")
+    assert words(document) == {"a1": "KorA", "b1": "MelB", "a2": "KorA", "b2": "MelB"}
+
+
+def test_a_mention_on_a_faulty_line_is_a_miss(read):
+    documents = read("pubtator", "1|t|Ann ran\n1 0 3 Ann P\n1\t4\t7\tran\tV\n", skip_bad=True)
+    misses = convert(documents, Recipe(task="spans")).notes.misses
+    assert [(miss.id, miss.reason) for miss in misses] == [("line-2", "its line cannot be read")]
+
+
+def test_a_label_that_means_no_relation_is_pointed_out(run, formats, write):
+    export = (formats / FILES["prodigy"]).read_text("utf-8").replace("Works_for", "No-rel", 1)
+    path = write("a.jsonl", export)
+    command = "convert", "--from", "prodigy", path, "--parses", formats / "prodigy"
+    command += "-o", path.with_suffix(".dat")
+    assert "if it means that there is none, add --negative No-rel" in run(*command).stderr
+    assert "1  of the negative class (No-rel)" in run(*command, "--negative", "No-rel").stderr
+
+
 def test_a_folder_of_another_format_names_its_own(formats):
     with pytest.raises(InputError, match="use `format='brat'`"):
         read_corpus("ace", formats / "brat/sample/ann")

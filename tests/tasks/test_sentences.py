@@ -147,4 +147,4 @@ def test_an_experiment_goes_by_accuracy(formats, tmp_path):
 def test_classes_that_differ_in_case_are_noted(tmp_path):
     documents = treebank(tmp_path, DOGS + DOGS.replace("pets", "Pets"))
     notes = summarise(documents, Recipe(task="sentences")).warnings()
-    assert "these differ from another class only in case: Pets, pets." in notes
+    assert "these differ from another class only in case or spelling: Pets, pets." in notes

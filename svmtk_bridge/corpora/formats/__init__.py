@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from svmtk_bridge.corpora.document import Document, Relation
@@ -27,7 +27,7 @@ from svmtk_bridge.corpora.formats import (
     text,
     timeml,
 )
-from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
+from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES, has_suffix
 from svmtk_bridge.corpora.output import Output
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Span, Standoff
@@ -38,6 +38,7 @@ Reader = Callable[[Path, str, Source], Iterable[Standoff]]
 Write = Callable[[Output, Iterable[Document]], None]
 
 _JSON = ((".json", ".jsonl"),)
+_TREE = r"\A(?:(?:#|;;|\*x\*).*\n|\n)*+(?:[^\s,;]+[ \t])?\s*+\([\s(]*+[^\s()]+\s*\("
 _OPENING_LINES, _OPENING_COLUMNS = 200, 100_000
 
 
@@ -130,7 +131,7 @@ FORMATS: Mapping[str, Format] = {
         r'^\S+[ \t](.*[ \t])?[BI]-\S+$|"(ner_)?tags"\s*:\s*\[',
     ),
     "ptb": Format(
-        "sentences", ptb.read, (ptb.SUFFIXES, (".txt",)), r"^([^\s,;]+\s+)?\([\s(]*[^\s()]+ ?\(",
+        "sentences", ptb.read, (ptb.SUFFIXES, (".txt",)), _TREE,
         columns=("label",), has_trees=True,
     ),
     "csv": _table("csv", table.read_csv, table.write_csv, r'\A"?\w+"?([,;]"?\w+"?)+$'),
@@ -154,4 +155,6 @@ def format_of(path: Path, encoding: str = "utf-8") -> str | None:
         for _, line in islice(read_lines(path, encoding), _OPENING_LINES * path.is_file()):
             lines.append(line[:_OPENING_COLUMNS])
     opening = "\n".join(lines)
-    return next((n for n, row in FORMATS.items() if re.search(row.sign, opening, re.M)), None)
+    signed = (name for name, row in FORMATS.items() if re.search(row.sign, opening, re.M))
+    tables = (name for name in ("csv", "tsv") if lines and has_suffix(path, f".{name}"))
+    return next(chain(signed, tables), None)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.document import Range, Relation
 from svmtk_bridge.corpora.markup import Element, read_xml
-from svmtk_bridge.corpora.offsets import Quote, characters
+from svmtk_bridge.corpora.offsets import Quote, characters, fit, utf16
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Standoff, joined
 from svmtk_bridge.errors import InputError
@@ -29,9 +30,9 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         sentences = list(document.find_all("sentence"))
         text, body = joined([_text(sentence) for sentence in sentences], "\n")
         entities = [
-            (entity.require("id"), _type(entity), _quote(entity, start, last))
+            entity
             for sentence, (start, _) in zip(sentences, body, strict=True)
-            for entity in sentence.find_all("entity")
+            for entity in _entities(sentence, start, last)
         ]
         annotations.add_quotes(entities, [text], [characters])
         pairs = frozenset(_add_relations(document, annotations))
@@ -57,14 +58,24 @@ def _fragments(entity: Element) -> Iterator[Range]:
         yield int(match[1]), int(match[2])
 
 
-def _quote(entity: Element, shift: int, last: int) -> Quote:
-    fragments = [(shift + start, shift + end + last) for start, end in _fragments(entity)]
+def _entities(sentence: Element, shift: int, last: int) -> Iterator[tuple[str, str, Quote]]:
+    """Offsets count in the sentence, and in UTF-16 units where a Java tool wrote them."""
+    text, entities = _text(sentence), list(sentence.find_all("entity"))
+    quotes = [_quote(entity, last) for entity in entities]
+    offsets = max(characters, utf16, key=lambda unit: fit(quotes, text, unit))(text)
+    for entity, quote in zip(entities, quotes, strict=True):
+        fragments = [(shift + a, shift + b) for a, b in quote.counted(offsets).fragments]
+        yield entity.require("id"), _type(entity), replace(quote, fragments=fragments)
+
+
+def _quote(entity: Element, last: int) -> Quote:
+    fragments = [(start, end + last) for start, end in _fragments(entity)]
     return Quote(fragments, entity.attributes.get("text"), entity.place)
 
 
 def _last_character(root: Element) -> int:
     """1 if a file's ends name the last character, as in the edition with pairs, and else 0."""
-    quotes = [(s, _quote(e, 0, 0)) for s in root.find_all("sentence") for e in s.find_all("entity")]
+    quotes = [(s, _quote(e, 0)) for s in root.find_all("sentence") for e in s.find_all("entity")]
 
     def exact(last: int) -> int:
         found = (([_text(s)[a : b + last] for a, b in q.fragments], q.text) for s, q in quotes)

@@ -9,13 +9,14 @@ from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.document import Relation
 from svmtk_bridge.corpora.offsets import Quote, characters, utf8, utf16
 from svmtk_bridge.corpora.source import Source
-from svmtk_bridge.corpora.standoff import Standoff
+from svmtk_bridge.corpora.standoff import Span, Standoff
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import read_lines
 
 _PASSAGE = re.compile(r"\s*([^|\s]+)\|([ta])\|(.*)")
 _OFFSET = re.compile(r"[0-9]{1,12}")
 _MOST_PAIRS = 100_000
+_UNREAD = "its line cannot be read"
 
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
@@ -62,7 +63,11 @@ def _document(id_: str, lines: list[tuple[str, str]], annotations: Annotations) 
             )
             annotations.remarks["lines that cannot be read"] += 1
             if (words := line.split()[1:]) and not _OFFSET.fullmatch(words[0]):
-                annotations.add_unplaced(Relation(words[0], "", ""), "its line cannot be read")
+                annotations.add_unplaced(Relation(words[0], "", ""), _UNREAD)
+            elif words:
+                annotations.add_span(
+                    place, Span(f"line-{place.rpartition(':')[2]}", "Entity", 0, 0, fault=_UNREAD)
+                )
     readings = [" ".join(map(str.rstrip, passages)), " ".join(passages)]
     text = annotations.add_quotes(mentions, readings, (characters, utf16, utf8))
     for number, (place, kind, *arguments) in enumerate(relations, 1):
