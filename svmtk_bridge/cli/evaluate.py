@@ -13,12 +13,7 @@ from svmtk_bridge.cli import console, options
 @click.argument("examples", type=options.INPUT_FILE)
 @click.argument("model", type=options.INPUT_FILE)
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
-@click.option(
-    "--threshold",
-    type=float,
-    metavar="T",
-    help="The negative class wins where no value is above T.  [default: the model's]",
-)
+@options.threshold
 @options.threads
 @options.representations
 @options.encoding

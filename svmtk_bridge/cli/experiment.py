@@ -29,7 +29,7 @@ from svmtk_bridge.cli import console, options
 @options.threads
 @click.option(
     "--memory",
-    type=click.FloatRange(min=0, min_open=True),
+    type=options.POSITIVE,
     default=4,
     show_default=True,
     metavar="GB",

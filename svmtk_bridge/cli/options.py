@@ -7,6 +7,7 @@ import click
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT_PATH = click.Path(exists=True, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+POSITIVE = click.FloatRange(min=0, min_open=True)
 
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, help="The encoding of the input files."
@@ -26,5 +27,11 @@ word_space = click.option(
 )
 threads = click.option(
     "--threads", type=click.IntRange(min=1), help="Threads for kernel work.  [default: all cores]"
+)
+threshold = click.option(
+    "--threshold",
+    type=float,
+    metavar="T",
+    help="The negative class wins where no value is above T.  [default: the model's]",
 )
 rer = click.option("--rer", is_flag=True, help="MODEL is from SVM-light-TK's variant 1.5-rer.")

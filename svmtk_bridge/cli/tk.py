@@ -11,13 +11,13 @@ import click
 
 from svmtk_bridge import __version__, progress
 from svmtk_bridge.cli import console, options
+from svmtk_bridge.cli.options import POSITIVE
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.cli.session import session
 
 _SWITCH = click.IntRange(0, 1)
 _COUNT = click.IntRange(min=0)
 _NOT_NEGATIVE = click.FloatRange(min=0)
-_POSITIVE = click.FloatRange(min=0, min_open=True)
 _PAIRING = click.Choice(["S", "A", "R"])
 
 # A flag that is left out takes its default from KernelFlags or LearningFlags.
@@ -43,9 +43,9 @@ _LEARN_FLAGS: tuple[tuple[str, str, Any, str], ...] = (
     ("-z", "task", click.Choice(["c", "r", "p"]),
      "Classification (default), regression, or ranking [SVM-light]."),
     ("-c", "c", _NOT_NEGATIVE, "C (1 / the squared mean length of the examples)."),
-    ("-j", "cost_factor", _POSITIVE, "Weight of errors on positive examples (1)."),
+    ("-j", "cost_factor", POSITIVE, "Weight of errors on positive examples (1)."),
     ("-w", "epsilon", _NOT_NEGATIVE, "Half-width of the regression tube (0.1)."),
-    ("-e", "tolerance", _POSITIVE, "Tolerance of the optimiser (0.001)."),
+    ("-e", "tolerance", POSITIVE, "Tolerance of the optimiser (0.001)."),
     ("-o", "rho", _NOT_NEGATIVE, "Rho of the xi-alpha estimates (1)."),
     ("-a", "alphas", options.OUTPUT_FILE, "Write every example's alpha * y to this file."),
     ("-v", "verbosity", _COUNT, "0 prints nothing (1)."),
@@ -111,7 +111,7 @@ def _session(verbosity: int) -> Iterator[Callable[[str], None]]:
 @_refused("-U", "give each tree a kernel with: svmtk-bridge train -k 'sst@0+ptk@1'", allowed="0")
 @_rer
 @options.threads
-@click.option("--memory", "memory_gb", type=_POSITIVE, metavar="GB", help="Memory budget (4).")
+@click.option("--memory", "memory_gb", type=POSITIVE, metavar="GB", help="Memory budget (4).")
 @options.representations
 @options.encoding
 @click.version_option(__version__, prog_name="svmtk-learn")

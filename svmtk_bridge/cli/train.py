@@ -8,6 +8,7 @@ import click
 from svmtk_bridge import progress
 from svmtk_bridge.applications.train import train
 from svmtk_bridge.cli import console, options
+from svmtk_bridge.cli.options import POSITIVE
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.evaluation.answers import MEASURES
@@ -17,8 +18,6 @@ from svmtk_bridge.examples.file import holds_examples
 from svmtk_bridge.files import replacing
 from svmtk_bridge.solvers.memory import read_within
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, MODEL_SOLVERS
-
-_POSITIVE = click.FloatRange(min=0, min_open=True)
 
 
 @click.command()
@@ -32,12 +31,12 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
     help="The kernel, such as ptk+linear.  [default: the one that suits the file]",
 )
 @click.option(
-    "-c", type=_POSITIVE, multiple=True, metavar="C", help="The cost of an error.  [default: 1]"
+    "-c", type=POSITIVE, multiple=True, metavar="C", help="The cost of an error.  [default: 1]"
 )
 @click.option(
     "-j",
     "--cost-factor",
-    type=_POSITIVE,
+    type=POSITIVE,
     multiple=True,
     metavar="COST",
     help="How much more an error on a positive example costs.  [default: 1]",
@@ -66,7 +65,7 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
 @options.threads
 @click.option(
     "--memory",
-    type=_POSITIVE,
+    type=POSITIVE,
     default=4,
     show_default=True,
     metavar="GB",

@@ -14,6 +14,8 @@ from typing import Any
 from svmtk_bridge.examples import Miss
 from svmtk_bridge.tasks import split_direction
 
+RATIOS = ("precision", "recall", "f1")
+FIGURES = (*RATIOS, *(f"macro_{name}" for name in RATIOS), "accuracy")
 _OCCASIONAL = ("map", "mrr", "calibration_error")
 
 
@@ -66,7 +68,7 @@ class Scores:
     """Of a model with probabilities."""
 
     def __repr__(self) -> str:
-        names = ("precision", "recall", "f1", "macro_f1", "accuracy")
+        names = (*RATIOS, "macro_f1", "accuracy")
         return f"<Scores {' '.join(f'{name}={getattr(self, name):.4f}' for name in names)}>"
 
     @cached_property
@@ -123,13 +125,11 @@ class Scores:
 
     def as_dict(self) -> dict[str, Any]:
         """Everything, in a form that JSON can hold."""
-        ratios = ("precision", "recall", "f1")
-        figures = (*ratios, *(f"macro_{name}" for name in ratios), "accuracy")
         confusion: dict[str, dict[str, int]] = {}
         for (gold, predicted), count in sorted(self.confusion.items()):
             confusion.setdefault(gold, {})[predicted] = count
         return {
-            **{name: getattr(self, name) for name in (*figures, "examples", "unlabelled")},
+            **{name: getattr(self, name) for name in (*FIGURES, "examples", "unlabelled")},
             "auc": self.auc,
             "average_precision": self.average_precision,
             **{
@@ -139,7 +139,7 @@ class Scores:
             "miss_reasons": dict(Counter(miss.reason for miss in self.misses).most_common()),
             "negative": self.negative,
             "classes": {
-                name: {key: getattr(counts, key) for key in (*ratios, *vars(counts))}
+                name: {key: getattr(counts, key) for key in (*RATIOS, *vars(counts))}
                 for name, counts in self.types.items()
             },
             "confusion": confusion,

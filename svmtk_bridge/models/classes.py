@@ -1,7 +1,7 @@
 """The classes of a task, and how they map to one-against-all SVMs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Classes:
     negative: str | None = None
     named: bool = True
     """False if the examples had no `class=`, so that the names are their targets."""
-    by_sign: bool = False
+    by_sign: bool = field(default=False, compare=False)
     """Of SVM-light's models, which took all positive targets for one class."""
 
     @property

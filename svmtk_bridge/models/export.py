@@ -1,6 +1,7 @@
 """A model as files that SVM-light's `svm_classify` runs."""
 
 import re
+import warnings
 from pathlib import Path
 
 from svmtk_bridge.files import StrPath, replacing_files
@@ -12,6 +13,12 @@ def export(model: Model | Estimator, folder: StrPath) -> dict[str, Path]:
     """Write a file that `svm_classify` runs for each positive class, and return them by class."""
     model = as_model(model)
     native.refuse_built_in(model)
+    if model.task.is_joint:
+        warnings.warn(
+            "this model chooses a sentence's tags together; svm_classify gives the same values, "
+            "but the highest of each word may differ from the tag that predict gives it",
+            stacklevel=2,
+        )
     paths = {}
     with replacing_files(folder) as scratch:
         for column, name in enumerate(model.classes.positive):

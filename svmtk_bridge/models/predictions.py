@@ -11,7 +11,10 @@ from svmtk_bridge.files import StrPath, plain_name, write_text
 from svmtk_bridge.models.classes import Classes
 from svmtk_bridge.models.model import Prediction
 from svmtk_bridge.quoting import row_writer
-from svmtk_bridge.tasks import ID_KEYS, task_of
+from svmtk_bridge.tasks import task_of
+
+_ID_COLUMNS: tuple[str, ...] = ("doc", "sent", "token", "arg1", "arg2")
+"""In every table. A task with other ids adds them to its own tables alone."""
 
 
 def write_predictions(
@@ -59,17 +62,17 @@ def _write_values(stream: TextIO, predictions: Iterable[Prediction], classes: Cl
 
 
 def _write_table(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:
-    write_row = row_writer(stream)
-    headings = ["example", *ID_KEYS, "predicted", *(f"value:{name}" for name in classes.positive)]
-    number = 0
+    write_row, keys, number = row_writer(stream), _ID_COLUMNS, 0
+    headings = ["predicted", *(f"value:{name}" for name in classes.positive)]
     for number, prediction in enumerate(predictions, 1):
         info, chances = prediction.example.info, prediction.probabilities or {}
         if number == 1:
-            write_row([*headings, *(f"probability:{name}" for name in chances)])
+            keys = tuple(dict.fromkeys(keys + task_of(prediction.example).ids))
+            write_row(["example", *keys, *headings, *(f"probability:{name}" for name in chances)])
         figures = map(_number, (*prediction.values, *chances.values()))
-        write_row([number, *(info.get(k, "") for k in ID_KEYS), prediction.class_name, *figures])
+        write_row([number, *(info.get(k, "") for k in keys), prediction.class_name, *figures])
     if not number:
-        write_row(headings)
+        write_row(["example", *keys, *headings])
 
 
 def _write_found(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:

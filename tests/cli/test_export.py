@@ -26,3 +26,11 @@ def test_each_class_becomes_a_model_that_svm_classify_runs(run, tmp_path, spec):
         command = [host_program("svm_classify"), "../x.dat", name, "out"]
         subprocess.run(command, cwd=folder, check=True, stdin=subprocess.DEVNULL)
         np.testing.assert_allclose(np.loadtxt(folder / "out"), expected, atol=1e-4)
+
+
+def test_a_model_that_decides_by_sentences_says_what_its_export_lacks(run, formats, tmp_path):
+    sample, files = formats / "brat" / "sample", (tmp_path / "x.dat", tmp_path / "m")
+    corpus = sample / "ann", "--from", "brat", "--parses", sample / "conllu"
+    run("convert", *corpus, "--task", "spans", "-o", files[0])
+    run("train", *files)
+    assert "tags together" in run("export", files[1], "-o", tmp_path / "out").stderr

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
+from svmtk_bridge.applications.experiment.dataset import Dataset
 from svmtk_bridge.applications.experiment.plans import Plan
 from svmtk_bridge.applications.experiment.splits import Splits, make_splits
 from svmtk_bridge.arrays import Floats, Indices
@@ -21,6 +21,7 @@ from svmtk_bridge.evaluation.answers import AnswerKey, group_numbers
 from svmtk_bridge.examples import Example, ExampleFile, Miss, Notes
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models import Classes
+from svmtk_bridge.models.classes import NEGATIVE
 from svmtk_bridge.tasks import TASKS
 from svmtk_bridge.vectors.table import VectorTable
 

@@ -14,10 +14,7 @@ import numpy as np
 from svmtk_bridge.arrays import Indices
 from svmtk_bridge.examples import Example, Notes
 from svmtk_bridge.examples.references import tables_of
-from svmtk_bridge.models.classes import NEGATIVE
 from svmtk_bridge.vectors.table import VectorTable
-
-__all__ = ["NEGATIVE", "Dataset", "unpack"]
 
 
 @dataclass(frozen=True, eq=False)

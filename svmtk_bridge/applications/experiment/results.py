@@ -12,18 +12,17 @@ from typing import Any
 import numpy as np
 
 from svmtk_bridge.applications.experiment.corpus import Corpus
-from svmtk_bridge.applications.experiment.dataset import NEGATIVE
 from svmtk_bridge.applications.experiment.protocols import Findings, Run
 from svmtk_bridge.evaluation import Counts, Scores
 from svmtk_bridge.evaluation.answers import RANKING_MEASURES
+from svmtk_bridge.evaluation.scores import FIGURES, RATIOS
 from svmtk_bridge.evaluation.significance import corrected_t_test, mcnemar, paired_bootstrap
 from svmtk_bridge.models.checksum import recipe_checksum
+from svmtk_bridge.models.classes import NEGATIVE
 from svmtk_bridge.tasks import TASKS
 from svmtk_bridge.version import __version__
 
 RESULTS_VERSION = 1
-_RATIOS = ("precision", "recall", "f1")
-_FIGURES = (*_RATIOS, *(f"macro_{name}" for name in _RATIOS), "accuracy")
 _CURVE_POINTS = 100
 
 Json = dict[str, Any]
@@ -38,7 +37,7 @@ def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
         "protocol": {
             "seed": plan.seed,
             "measure": plan.measure,
-            "tuning_folds": plan.tuning_folds,
+            "tuning_folds": plan.tuning.folds,
             "tuned_threshold": plan.tuning.threshold,
             "cross_validation": plan.cross_validation and plan.cross_validation.model_dump(),
             "resamples": plan.resamples,
@@ -50,7 +49,7 @@ def analyse(corpus: Corpus, findings: Sequence[Findings]) -> Json:
 
 
 def _figures(corpus: Corpus) -> tuple[str, ...]:
-    return (*_FIGURES, "map", "mrr") if corpus.plan.measure in RANKING_MEASURES else _FIGURES
+    return (*FIGURES, "map", "mrr") if corpus.plan.measure in RANKING_MEASURES else FIGURES
 
 
 def _part(corpus: Corpus, name: str) -> Json:
@@ -81,7 +80,7 @@ def _part(corpus: Corpus, name: str) -> Json:
 def _system(corpus: Corpus, found: Findings) -> Json:
     system, search = found.system, found.search
     setting = system.settings[search.chosen]
-    tuning = f"tuning{corpus.plan.tuning_folds}"
+    tuning = f"tuning{corpus.plan.tuning.folds}"
     grid = zip(system.points, search.runs, search.scores, strict=False)
     return {
         "name": system.name,
@@ -125,7 +124,7 @@ def _cross_validation(corpus: Corpus, found: Findings) -> Json:
             scores, [n for n in RANKING_MEASURES if None not in (getattr(s, n) for s in scores)]
         ),
         "classes": {
-            name: _means([each.types.get(name, Counts()) for each in scores], _RATIOS)
+            name: _means([each.types.get(name, Counts()) for each in scores], RATIOS)
             for name in types
         },
         "folds": [

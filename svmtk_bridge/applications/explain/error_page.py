@@ -23,7 +23,7 @@ class _Mistake:
     number: int
     prediction: Prediction
     margin: float
-    """By how much the predicted class beat the gold one. The negative class stands at the threshold."""
+    """The predicted class's lead over the gold one. The negative one is at the threshold."""
 
 
 _Groups = dict[tuple[str, str], list[_Mistake]]

@@ -18,7 +18,6 @@ from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, Notes, unescape
 from svmtk_bridge.kernels import Item, Shares
 from svmtk_bridge.models import Estimator, Model, Prediction, as_model
-from svmtk_bridge.tasks import Task
 
 
 class Explainer:
@@ -51,7 +50,7 @@ class Explainer:
             (prediction,) = model.stream([item], self._notes)
         else:
             (((example,), values),) = model.chunks([item], self._notes)
-            (best,) = model.classes.decode(values, model.threshold, Task, None)
+            (best,) = model.classes.decode(values, model.threshold)
             name = model.classes.names[best]
             prediction = Prediction(example, name, values[0], values.max(), model.threshold)
         return self.explain_prediction(prediction, class_name)

@@ -48,12 +48,8 @@ def format_page(title: str, body: Iterable[str]) -> Iterator[str]:
 
 def format_snippet(decision: Decision) -> str:
     """One explanation for a notebook."""
-    return f'{_STYLE}<div class="svmtk">{"".join(format_decision(decision))}</div>'
-
-
-def format_decision(decision: Decision) -> Iterator[str]:
-    yield f"<p>{_sentence(decision)}</p>\n"
-    yield from _body([decision])
+    body = "".join(_body([decision]))
+    return f'{_STYLE}<div class="svmtk"><p>{_sentence(decision)}</p>\n{body}</div>'
 
 
 def format_mistake(number: int, decisions: Sequence[Decision]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
 from svmtk_bridge.applications.experiment import runners
-from svmtk_bridge.applications.experiment.dataset import NEGATIVE, Dataset
+from svmtk_bridge.applications.experiment.dataset import Dataset
 from svmtk_bridge.applications.experiment.jobs import Fit, Job
 from svmtk_bridge.applications.experiment.learners import Bench
 from svmtk_bridge.applications.experiment.plans import Setting
@@ -16,6 +16,7 @@ from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.evaluation.folds import Split, folds
 from svmtk_bridge.examples import Example
 from svmtk_bridge.kernels import Kernel
+from svmtk_bridge.models.classes import NEGATIVE
 from svmtk_bridge.solvers.table import SOLVERS
 from svmtk_bridge.tasks import Task
 from tests.applications.experiment.samples import figures

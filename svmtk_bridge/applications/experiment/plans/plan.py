@@ -93,10 +93,6 @@ class Plan(_Tables, frozen=True):
     word_classes: dict[str, InstanceOf[WordClasses]]
     """The tables that recipes name, by checksum."""
 
-    @property
-    def tuning_folds(self) -> int:
-        return self.tuning.folds
-
 
 def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
     """Read and check the file. `data` is the folder that its corpus paths start from."""

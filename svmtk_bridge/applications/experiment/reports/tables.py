@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from svmtk_bridge.applications.experiment.results import Json
+from svmtk_bridge.evaluation.scores import RATIOS
 
 MEASURE_NAMES = {
     "f1": "F",
@@ -15,7 +16,6 @@ MEASURE_NAMES = {
     "mrr": "MRR",
 }
 _HEADINGS = {**MEASURE_NAMES, "accuracy": "Accuracy", "precision": "P", "recall": "R"}
-_RATIOS = ("precision", "recall", "f1")
 PROTOCOLS = {"cross_validation": "Cross-validation", "test": "Test set"}
 
 
@@ -74,10 +74,10 @@ def _cells(scores: Json, names: Sequence[str]) -> list[str]:
 
 def _figures(results: Json) -> list[str]:
     if (measure := results["protocol"]["measure"]) in ("map", "mrr"):
-        return ["map", "mrr", *_RATIOS]
+        return ["map", "mrr", *RATIOS]
     if measure == "accuracy":
         return ["accuracy", "macro_f1"]
-    return [*_RATIOS, "macro_f1"] if has_types(results) else ["accuracy", *_RATIOS]
+    return [*RATIOS, "macro_f1"] if has_types(results) else ["accuracy", *RATIOS]
 
 
 def _data(results: Json) -> Table:
@@ -116,7 +116,7 @@ def _scores(results: Json, protocol: str) -> Iterator[Table]:
     caption = "An ablation keeps the values that tuning chose for its system."
     yield Table(f"{title}: ablations", caption, ["System", "Setting", *headings], rows, 2)
     rows = [
-        [system["name"], name, *_cells(scores, _RATIOS)]
+        [system["name"], name, *_cells(scores, RATIOS)]
         for system in systems
         for name, scores in system[protocol]["classes"].items()
         if has_types(results)
