@@ -1,7 +1,8 @@
 """Documents from Python's own objects: spaCy Docs, and records of a text and its annotations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from svmtk_bridge.corpora.annotations import Annotations
@@ -27,13 +28,13 @@ def make_documents(
         name       by default 1, 2, ...
         spans      (start, end, type) in characters, or mappings with those keys and perhaps `id`
         relations  (head, tail, type) by the spans' ids or positions, or mappings, also `symmetric`
-        label      the class of the whole text; for a pair, `text` is a tuple of two strings
+        label      the class of the whole text; for a pair, `text` is a tuple of two texts
         group      within which pairs are ranked
 
-    A Doc keeps its tokens and any parse, and without `spans` its entities are the mentions.
+    A Doc or Span keeps its tokens and any parse, and without `spans` its entities are the mentions.
     The rest is parsed by `parser`, with `mentions_known` as for `read_corpus`.
     """
-    items = [items] if isinstance(items, str | Mapping) or _is_doc(items) else items
+    items = [items] if isinstance(items, str | Mapping) or is_spacy(items) else items
     standoffs = [_standoff(item, number) for number, item in enumerate(items, 1)]
     lacking = [at for at, each in enumerate(standoffs) if each.text.strip() and not each.sentences]
     if lacking and parser is None:
@@ -48,22 +49,33 @@ def make_documents(
     return list(map(project, standoffs))
 
 
-def _is_doc(value: Any) -> bool:
-    return hasattr(value, "has_annotation")
+def is_spacy(value: Any) -> bool:
+    """Whether it is a Doc or a Span, without importing spaCy."""
+    return hasattr(value, "has_annotation") or hasattr(value, "as_doc")
+
+
+def is_parsed(value: Any) -> bool:
+    return is_spacy(value) and bool(value.doc.has_annotation("DEP"))
 
 
 def _standoff(item: Any, number: int) -> Standoff:
     fields, place = dict(item) if isinstance(item, Mapping) else {"text": item}, f"item {number}"
     for key in sorted(fields.keys() - {*_KEYS}, key=str):
         raise InputError(f"{place}: found the key {key!r}; a record has {', '.join(_KEYS)}")
-    doc: Any = fields.get("text")
-    if _is_doc(doc):
-        entities = [(each.start_char, each.end_char, each.label_) for each in doc.ents]
-        fields = {"spans": entities, **fields, "text": doc.text}
-    # A class may be a number of NumPy's.
-    record = Record({k: v.item() if hasattr(v, "item") else v for k, v in fields.items()}, place)
-    texts = doc if isinstance(doc, tuple) and doc else [fields.get("text")]
+    given: Any = fields.pop("text", None)
+    parts = given if isinstance(given, tuple) and given else [given]
+    texts = [part.text if is_spacy(part) else part for part in parts]
     text, ranges = joined([Record({"text": each}, place).text("text") for each in texts], "\n\n")
+    # Each Doc or Span, with what its offsets lack of those in the whole text.
+    docs = [
+        (part, start - getattr(part, "start_char", 0))
+        for part, (start, _) in zip(parts, ranges, strict=True)
+        if is_spacy(part)
+    ]
+    entities = [(e.start_char + by, e.end_char + by, e.label_) for d, by in docs for e in d.ents]
+    # A class may be a number of NumPy's, and the spans an array.
+    plain = {key: v.tolist() if hasattr(v, "tolist") else v for key, v in fields.items()}
+    record = Record({"spans": entities, **plain}, place)
     label, group = (record.name(key) if key in fields else "" for key in ("label", "group"))
     name, row = record.name("name", str(number)), Row(texts=ranges, label=label, group=group)
     annotations = Annotations(place, skip_bad=None)
@@ -78,15 +90,19 @@ def _standoff(item: Any, number: int) -> Standoff:
         kind, ids = each.name(each.which("type", "label")), (each.name("head"), each.name("tail"))
         symmetric = bool(each.get("symmetric"))
         annotations.add_relation(place, Relation(kind, *ids, id=str(index), symmetric=symmetric))
-    if not _is_doc(doc):
+    if len(docs) < len(parts):
         return annotations.on(name, text, place, row=row)
-    if not doc.has_annotation("DEP"):
-        words = tuple((word.idx, word.idx + len(word)) for word in doc)
+    if not all(map(is_parsed, parts)):
+        words = tuple((w.idx + by, w.idx + by + len(w)) for doc, by in docs for w in doc)
         return annotations.on(name, text, place, row=row, words=words)
-    return annotations.on(name, text, place, row=row, sentences=_sentences(doc, name))
+    own = enumerate((each for doc, by in docs for each in _sentences(doc, by) if each.tokens), 1)
+    sentences = tuple(replace(each, id=f"{name}-{number}") for number, each in own)
+    return annotations.on(name, text, place, row=row, sentences=sentences)
 
 
-def _sentences(doc: Any, name: str) -> tuple[Sentence, ...]:
-    origins = range(len(doc.text))
-    own = (each for span in doc.sents if (each := sentence_of(span, origins)).tokens)
-    return tuple(replace(each, id=f"{name}-{number}") for number, each in enumerate(own, 1))
+def _sentences(part: Any, shift: int) -> Iterator[Sentence]:
+    """A Span may begin or end within a sentence."""
+    whole = part[:]
+    origins = range(shift, shift + whole.end_char)
+    starts = [word.i for word in whole if word.is_sent_start or word.i == whole.start]
+    return (sentence_of(whole.doc[a:b], origins) for a, b in pairwise([*starts, whole.end]))

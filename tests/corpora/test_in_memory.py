@@ -111,3 +111,24 @@ def test_faulty_items_are_named(item, message):
 def test_what_is_no_parser():
     with pytest.raises(InputError, match="found a list as the parser"):
         SpacyParser(["en_core_web_md"])
+
+
+def test_a_span_keeps_its_parse_and_entities(nlp, words):
+    doc = nlp("It rained. Anna Berg works for Siemens. She left.")
+    sentence, part = make_documents([list(doc.sents)[1], doc[7:11]])
+    assert sentence.text == "Anna Berg works for Siemens."
+    assert list(words(sentence).values()) == ["Anna Berg", "Siemens"]
+    assert [token.head for token in sentence.sentences[0].tokens] == [1, 2, None, 2, 3, 2]
+    assert [each.text for each in part.sentences] == ["Siemens.", "She left"]
+
+
+def test_a_pair_of_docs_needs_no_parser(nlp, words):
+    (document,) = make_documents({"text": (nlp("Who left?"), nlp("Anna Berg left."))})
+    offsets = [offset for sentence in document.sentences for offset in sentence.offsets]
+    assert " ".join(document.text[a:b] for a, b in offsets) == "Who left ? Anna Berg left ."
+    assert list(words(document).values()) == ["Anna Berg"]
+
+
+def test_spans_in_an_array(nlp, words):
+    (document,) = make_documents({"text": TEXT, "spans": np.array([[0, 9, 1], [22, 29, 2]])}, nlp)
+    assert list(words(document).values()) == ["Anna Berg", "Siemens"]
