@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from svmtk_bridge.applications.label import Labeller as Labeller
     from svmtk_bridge.applications.label import label_files as label_files
     from svmtk_bridge.applications.nystroem import TreeKernelNystroem as TreeKernelNystroem
+    from svmtk_bridge.applications.text_transformer import TextToExamples as TextToExamples
     from svmtk_bridge.applications.train import train as train
     from svmtk_bridge.conversion import Recipe as Recipe
     from svmtk_bridge.conversion import convert as convert
@@ -66,6 +67,7 @@ _HOMES = {
     "TreeKernelSVC": "applications.estimators",
     "TreeKernelSVR": "applications.estimators",
     "TreeKernelNystroem": "applications.nystroem",
+    "TextToExamples": "applications.text_transformer",
     "export": "models.export",
     "evaluate": "evaluation",
     "Labeller": "applications.label",

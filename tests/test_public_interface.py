@@ -15,6 +15,7 @@ METHODS = {
     "Kernel": ["gram"],
     "KernelIndex": ["gram"],
     "TreeKernelNystroem": ["fit", "transform"],
+    "TextToExamples": ["fit", "transform", "fit_transform"],
     "Model": [
         "load",
         "save",

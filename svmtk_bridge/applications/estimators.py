@@ -1,5 +1,6 @@
 """Tree kernel SVMs as scikit-learn estimators."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from svmtk_bridge.applications.train import training_set
 from svmtk_bridge.arrays import Floats, Indices
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.conversion import default_kernel, recipe_of
+from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.evaluation.folds import DEFAULT_FOLDS, fold_numbers
 from svmtk_bridge.evaluation.tuning import cross_validate
 from svmtk_bridge.examples import Example, ExampleFile, notes_of
@@ -57,7 +59,7 @@ class _TreeKernelSVM(TreeEstimator):
         return hasattr(self, "model_")
 
     def _training_set(self, X: Items, examples: list[Example], weights: Floats) -> TrainingSet:
-        kernel = Kernel(self.kernel, threads=self.threads)
+        kernel = kernel_for(self.kernel, examples, self.threads)
         notes = notes_of(X if isinstance(X, ExampleFile) else examples)
         memory, tolerance = (require_positive(key, getattr(self, key)) for key in ("memory", "tol"))
         return training_set(kernel, examples, memory, notes, tolerance=tolerance, weights=weights)
@@ -80,7 +82,8 @@ class TreeKernelSVC(ClassifierMixin, _TreeKernelSVM):  # type: ignore[misc]
 
     Parameters
     ----------
-    kernel : a kernel specification, such as "ptk:l=0.3" or "sst+linear".
+    kernel : a kernel specification, such as "ptk:l=0.3" or "sst+linear"; or "auto", for the one
+        that `train` would choose.
     C : the cost of a margin error.
     class_weight : None, "balanced", or a factor on C for each class.
     probability : whether to fit `predict_proba`, on decisions held out in five folds.
@@ -203,6 +206,17 @@ class TreeKernelSVR(RegressorMixin, _TreeKernelSVM):  # type: ignore[misc]
         return self._values(X)[:, 0]
 
 
+def kernel_for(spec: str, examples: list[Example], threads: int | None) -> Kernel:
+    """The default of the estimators stays `ptk`, which reads neither features nor word vectors."""
+    if spec == "ptk" and (recipe := recipe_of(examples[0].notes)) and recipe.vectors:
+        warnings.warn(
+            f"the kernel ptk does not use these examples' word vectors; "
+            f"give {parameter('kernel', 'auto')}",
+            stacklevel=4,
+        )
+    return Kernel(default_kernel(examples) if spec == "auto" else spec, threads)
+
+
 def _named(
     labels: NDArray[Any], numbers: Indices, examples: list[Example]
 ) -> tuple[Classes, int | None]:
@@ -214,6 +228,8 @@ def _named(
     pairs = sorted(set(zip(numbers.tolist(), own, strict=True)), key=lambda pair: pair[0])
     named = len(pairs) == len(labels) == len({name for name, _ in own if name})
     names = [str(name) for _, (name, _) in pairs] if named else list(map(_text, labels.tolist()))
+    # Converted text that has no classes of its own takes the labels as their names.
+    named |= all(each.target == 0 and each.notes and each.notes.recipe for each in examples)
     negatives = [n for n, (_, negative) in pairs if negative] if len(pairs) == len(labels) else []
     negative = negatives[0] if len(negatives) == 1 else 0 if len(labels) == 2 else None
     positive = [name for n, name in enumerate(names) if n != negative or len(labels) > 2]

@@ -8,10 +8,10 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from svmtk_bridge.applications.estimators import TreeEstimator, samples
+from svmtk_bridge.applications.estimators import TreeEstimator, kernel_for, samples
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.kernels import Kernel, KernelIndex
+from svmtk_bridge.kernels import KernelIndex
 from svmtk_bridge.models.model import Items, each_example
 
 _SMALLEST_EIGENVALUE = 1e-10  # As a share of the largest.
@@ -22,7 +22,7 @@ class TreeKernelNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Tree
 
     Parameters
     ----------
-    kernel : a kernel specification.
+    kernel : a kernel specification, or "auto".
     n_components : the number of landmarks drawn from the samples, and so of dimensions.
     random_state : the seed of that draw.
     threads : the number of threads; by default all cores.
@@ -57,7 +57,7 @@ class TreeKernelNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Tree
             raise InputError(f"n_components is {self.n_components!r}; give a whole number above 0")
         if not examples:
             raise InputError("there are no examples to draw landmarks from")
-        kernel = Kernel(self.kernel, self.threads)
+        kernel = kernel_for(self.kernel, examples, self.threads)
         drawn = check_random_state(self.random_state).permutation(len(examples))[
             : self.n_components
         ]

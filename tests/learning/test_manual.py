@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from svmtk_bridge import TreeKernelSVC, read_examples
 from tests.manual import blocks
 
 
@@ -18,9 +19,16 @@ def printed(capsys):
     return printed
 
 
-def test_six_question_classes_in_ten_lines(shared, printed, monkeypatch):
-    monkeypatch.chdir(shared / "data" / "svmlight-tk")
-    assert float(printed("scikit-learn.md", 0, most_lines=10)) >= 0.9
+def test_a_pipeline_classifies_strings(printed):
+    pytest.importorskip("en_core_web_md")
+    assert printed("scikit-learn.md", 0, most_lines=10) == "person"
+
+
+def test_six_question_classes_from_kelps_trees(shared):
+    folder = shared / "data" / "svmlight-tk"
+    train, test = (read_examples(folder / f"qc_grct_{part}.dat") for part in ("train", "test"))
+    classifier = TreeKernelSVC(kernel="ptk", C=10).fit(train, [each.target for each in train])
+    assert classifier.score(test, [each.target for each in test]) >= 0.9
 
 
 def test_a_search_over_a_pipeline(printed):
