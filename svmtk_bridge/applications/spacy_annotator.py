@@ -1,0 +1,137 @@
+"""A model's findings in spaCy Docs, by the steps that `label` takes."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from spacy.tokens import Doc, SpanGroup
+
+from svmtk_bridge.applications.label import Found, Labeller
+from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
+from svmtk_bridge.applications.label.mismatch import ParseCheck
+from svmtk_bridge.conversion import WordClasses
+from svmtk_bridge.corpora import Sentence, make_documents
+from svmtk_bridge.corpora.document import Range
+from svmtk_bridge.errors import InputError, parameter
+from svmtk_bridge.models import Model
+
+Finding = dict[str, Any]
+"""Plain data, which DocBin and other processes can take."""
+_SENTENCES = 256
+
+
+@dataclass(frozen=True)
+class Settings:
+    types: dict[str, str]
+    """From the Doc's entity types to a relation model's."""
+    entities: str | None
+    """The key in `doc.spans` of a relation model's entities; None for `doc.ents`."""
+    by_sentence: bool
+    """Whether a model of texts takes each sentence, and not the whole Doc."""
+    threshold: float | None
+    vectors: str | None
+    """Where the source of word vectors lies, if it has moved."""
+    threads: int | None
+
+
+class Annotator:
+    """Unlike `label`, it has no end at which to judge its input, so it warns as it goes."""
+
+    def __init__(self, model: Model, word_classes: WordClasses | None, settings: Settings) -> None:
+        self.model, self.word_classes, self._settings = model, word_classes, settings
+        labeller = Labeller(
+            model.with_threshold(settings.threshold),
+            types=settings.types,
+            word_classes=word_classes,
+            vectors=settings.vectors,
+        )
+        self._chain, self._task = labeller.chain, labeller.recipe.rules
+        if getattr(self._task, "texts", 1) > 1:
+            raise InputError(
+                "this model decides on pairs of texts, and a Doc is one text; "
+                "give the pairs to Labeller.label"
+            )
+        for key, finds in (("entities", "relations"), ("by_sentence", "classes")):
+            if getattr(settings, key) and self._task.finds != finds:
+                raise InputError(
+                    f"{parameter(key)} is for models that find {finds}, "
+                    f"and this one labels {labeller.recipe.task}"
+                )
+        self._parses = ParseCheck(model, labeller.recipe)
+        self._mentions = Mentions(model, labeller.recipe, settings.types, ENTITY_KEY)
+        self._types_judged = False
+
+    def annotate(self, docs: Sequence[Doc], name: str) -> None:
+        """Fill `doc._.NAME`, and `doc.spans[NAME]` or `doc.cats` where the findings fit there."""
+        sentences = [self._sentences(doc) for doc in docs]
+        places = ((str(number), each) for number, own in enumerate(sentences) for each in own)
+        batches = iter(lambda: list(islice(places, _SENTENCES)), [])
+        labelled = (each for batch in batches for each in self._chain.label(batch))
+        if not Doc.has_extension(name):
+            Doc.set_extension(name, default=None)
+        for doc, own in zip(docs, sentences, strict=True):
+            text, said = doc.text, islice(labelled, len(own))
+            findings = [
+                _finding(text, each.sentence, found) for each in said for found in each.found
+            ]
+            doc._.set(name, findings)
+            if self._task.finds == "entities" or self._settings.by_sentence:
+                spans: list[Any] = [
+                    doc.char_span(f["start"], f["end"], f["type"]) for f in findings
+                ]
+                attrs = {"scores": [each["score"] for each in findings]}
+                doc.spans[name] = SpanGroup(doc, name=name, spans=spans, attrs=attrs)
+            elif self._task.finds == "classes" and findings:
+                doc.cats.update(
+                    {c: float(c == findings[0]["type"]) for c in self.model.classes.names}
+                )
+
+    def _sentences(self, doc: Doc) -> list[Sentence]:
+        if not doc.has_annotation("DEP"):
+            raise InputError(
+                f"the Doc {doc.text[:60]!r} has no dependency parse; add the component after the "
+                f"parser that made the training parses"
+            )
+        key = self._settings.entities
+        if key is not None and key not in doc.spans:
+            raise InputError(
+                f"{parameter('entities', key)}: the Doc has no such spans, only {list(doc.spans)}; "
+                f"add the component that finds them first"
+            )
+        spans = [(s.start_char, s.end_char, s.label_) for s in (doc.spans[key] if key else ())]
+        (document,) = make_documents({"text": doc, "spans": spans})
+        documents = [replace(document, row=None) if self._settings.by_sentence else document]
+        sentences = [s for each in self._task.arranged(documents) for s in each.sentences]
+        for warning in (each for sentence in sentences for each in self._parses.add(sentence)):
+            warnings.warn(warning, stacklevel=2)
+        return list(self._with_mentions(sentences)) if self._task.needs_mentions else sentences
+
+    def _with_mentions(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        """A span group stands for `label --tagger`, and `doc.ents` for the parser's tags."""
+        given, kind = bool(self._settings.entities), self._mentions.mention_type
+        for sentence in sentences:
+            own = (replace(m, mention_type=kind) for m in self._mentions.of("", sentence, given))
+            yield replace(sentence, mentions=tuple(own))
+            begun = sum(t.misc.get(ENTITY_KEY, "").startswith("B-") for t in sentence.tokens)
+            if not self._types_judged and (len(sentence.mentions) if given else begun) > 1:
+                self._types_judged = True
+                try:
+                    list(self._mentions.finish())
+                except InputError as error:  # No entity so far has a type that the model knows.
+                    warnings.warn(str(error), stacklevel=2)
+
+
+def _finding(text: str, sentence: Sentence, found: Found) -> Finding:
+    def at(place: Range) -> Finding:
+        return {"start": place[0], "end": place[1], "text": text[slice(*place)]}
+
+    finding: Finding = {"type": found.type, "score": found.score}
+    if found.probability is not None:
+        finding["probability"] = found.probability
+    if len(found.mentions) == 2:
+        head, tail = ({"type": m.type, **at(sentence.characters(m))} for m in found.mentions)
+        return finding | {"head": head, "tail": tail, "symmetric": found.symmetric}
+    whole = sentence.offsets[0][0], sentence.offsets[-1][1]
+    return finding | at(sentence.characters(found.mentions[0]) if found.mentions else whole)
