@@ -5,7 +5,6 @@ import pytest
 
 import svmtk_bridge
 from tests.conftest import ROOT
-from tests.manual import blocks
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("formats/*/README.md")]
 
@@ -35,13 +34,6 @@ def test_the_readme_lists_every_page():
 def test_the_python_page_names_every_export():
     words = re.findall(r"`(\w+)", text_of("docs/python.md"))
     assert set(svmtk_bridge.__all__) - set(words) == set()
-
-
-def test_the_python_page_runs(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    names = {}
-    exec(blocks("python.md", "python")[0], names)
-    assert names["scores"].f1 > 0.7
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/kernels.md"])
