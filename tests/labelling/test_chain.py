@@ -2,10 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
+from weakref import WeakSet
 
 import pytest
 
 from svmtk_bridge import Explainer, InputError, Labeller, Model, read_corpus, read_examples
+from svmtk_bridge.applications.label import labeller
 
 TEXT = "  Mark Ellis works for\nSkyline  Air as a mechanic.\n\nPolar Jet is based in Helsinki.\n"
 
@@ -177,3 +180,20 @@ def test_a_corpus_s_candidate_pairs_do_not_limit_the_chain(run, models, tmp_path
     result = run("label", *chain, path, "--from", "ppi", "--parser", "en_core_web_md")
     assert [each["type"] for each in json.loads(result.stdout)["relations"]] == ["Works_for"]
     assert "3 found in 1 sentence" in result.stderr
+
+
+def test_labelled_documents_are_let_go(models, corpus, monkeypatch):
+    class Text(str):
+        """A string that can be watched."""
+
+    monkeypatch.setattr(labeller, "_BATCH", 1)
+    document = read_corpus("brat", corpus[0] / "press.ann", parses=corpus[-1])[0]
+    document, alive = replace(document, sentences=document.sentences[:1]), WeakSet()
+
+    def documents():
+        for number in range(20):
+            alive.add(text := Text(number))
+            yield replace(document, text=text)
+
+    results = Labeller(Model.load(models / "spans.model")).label_documents(documents())
+    assert max(len(alive) for _ in results) <= 3

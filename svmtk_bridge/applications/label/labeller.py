@@ -1,14 +1,15 @@
 """Candidates by the model's own recipe, and the model's decisions on them."""
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, tee
+from itertools import islice
 from typing import Any
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.cluster import Cluster
-from svmtk_bridge.applications.label.chain import Chain, Labelled, Stage
+from svmtk_bridge.applications.label.chain import Chain, Labelled, Place, Stage
 from svmtk_bridge.applications.label.mentions import ENTITY_KEY, Mentions
 from svmtk_bridge.applications.label.mismatch import ParseCheck
 from svmtk_bridge.applications.label.workers import label_remotely
@@ -94,16 +95,20 @@ class Labeller:
 
         With `given`, relations are sought between the documents' own mentions, not entity tags.
         """
-        sent, kept = tee(self._batches(self._checked(documents, given)))
-        places = ([(d.name, s) for d in batch for s in d.sentences] for batch in sent)
-        done = 0
+        waiting: deque[list[Document]] = deque()  # `tee` would free batches only by the dozen.
+
+        def sent(batch: list[Document]) -> list[Place]:
+            waiting.append(batch)
+            return [(each.name, sentence) for each in batch for sentence in each.sentences]
+
+        places, done = map(sent, self._batches(self._checked(documents, given))), 0
         for labelled in (
             label_remotely(cluster, self.chain, places)
             if cluster
             else map(self.chain.label, places)
         ):
             rest = iter(labelled)
-            for document in next(kept):
+            for document in waiting.popleft():
                 own = list(islice(rest, len(document.sentences)))
                 yield _annotated(document, own), own
             done += len(labelled)
