@@ -24,6 +24,11 @@ def format_line(example: Example, dialect: Dialect = "plugin") -> str:
     The tk dialect has no room for a comment on an example without vectors, and leaves it out.
     """
     _refuse_markers(example)
+    if isinstance(example.target, str | None):
+        raise InputError(
+            f"{example.place or 'an example'}: the target {example.target!r} is no number; "
+            f"use -1, 1, 2, ... and name the class by comment='class=NAME'"
+        )
     head = [("+" if example.target > 0 else "") + format_number(example.target)]
     if example.qid is not None:
         head.append(f"qid:{example.qid}")

@@ -64,3 +64,8 @@ def test_a_vector_is_sorted_and_exact():
 def test_one_string_is_not_taken_for_a_tuple_of_trees():
     with pytest.raises(TypeError, match="tuples"):
         Example(TREE)
+
+
+def test_a_target_that_is_no_number_is_not_written():
+    with pytest.raises(InputError, match="the target 'yes' is no number"):
+        format_line(Example(trees=["(a b)"], target="yes"))
