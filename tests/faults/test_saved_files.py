@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -116,7 +117,8 @@ def test_other_scripts_go_from_annotation_to_prediction(run, word):
     run("convert", "--from", "timeml", ".", "--parses", ".", "--classes", "types", "-o", "x.dat")
     run("train", "x.dat", "model", "-c", "10")
     run("predict", "x.dat", "model", "-o", "found.jsonl")
-    assert f'"text": "{word}", "type": "{word}"' in Path("found.jsonl").read_text("utf-8")
+    composed = unicodedata.normalize("NFC", word)
+    assert f'"text": "{composed}", "type": "{word}"' in Path("found.jsonl").read_text("utf-8")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
