@@ -19,6 +19,7 @@ class Pairs(Sentences):
 
     styles: ClassVar = {"shallow": Sentences.styles["shallow"], **Sentences.styles}
     vector_style = "shallow"
+    vector_kernel = "{trees}+4*linear@0+2*rbf@1:g=0.5"
     measure = "f1"
     texts = 2
 

@@ -11,7 +11,7 @@ from svmtk_bridge.corpora.formats.ptb import is_bracketed
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.tasks.styles import Style
 from svmtk_bridge.tasks.task import Candidate, Decision, Encoded, Found, Gold, Info, Task
-from svmtk_bridge.tasks.text_features import ngram_features
+from svmtk_bridge.tasks.text_features import ngram_features, syntax_features
 from svmtk_bridge.trees import sentence_trees
 
 MAX_TEXT_WORDS = 4000
@@ -98,7 +98,8 @@ class Sentences(Task):
 
     def encoder(self, sentence: Sentence) -> Callable[[Candidate], Encoded]:
         whole = self.whole_tree(sentence)
-        features = ngram_features(sentence.tokens, self.options.knowledge)
+        tokens = sentence.tokens
+        features = {**ngram_features(tokens, self.options.knowledge), **syntax_features(tokens)}
         return lambda candidate: Encoded((whole,), (str(self.shape(whole)),), features)
 
     def info(self, sentence: Sentence, candidate: Candidate) -> Info:

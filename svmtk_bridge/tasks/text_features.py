@@ -1,4 +1,4 @@
-"""Flat features of whole texts: word n-grams, and how alike two texts are."""
+"""Flat features of whole texts: word n-grams, syntax, and how alike two texts are."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from svmtk_bridge.trees import words
 from svmtk_bridge.trees.knowledge import known
 
 _FUNCTION_WORDS = {"be", "have", "do", "how", "when", "where", "why", "not"}
+_BEFORE_NOUNS = {"compound", "poss", "nmod:poss"}
 
 
 def ngram_features(tokens: Sequence[Token], knowledge: Sequence[str] = ()) -> Features:
@@ -24,6 +25,24 @@ def ngram_features(tokens: Sequence[Token], knowledge: Sequence[str] = ()) -> Fe
         *(name for key in knowledge for token in tokens for name in known(token, key)[:1]),
     ]
     return dict.fromkeys(names, 1.0)
+
+
+def syntax_features(tokens: Sequence[Token]) -> Features:
+    """Lemmas with their roles and heads, entity types, and how the text opens."""
+    lemmas = [words.lemma(token) for token in tokens]
+    names = [f"entity={tag}" for token in tokens if (tag := words.entity_tag(token))]
+    nouns = []
+    for token, lemma in zip(tokens, lemmas, strict=True):
+        if not token.deprel:
+            continue
+        names.append(f"role={token.deprel} {lemma}")
+        if token.head is None:
+            names.append(f"opening,root={lemmas[0]} {lemma}")
+        else:
+            names.append(f"lemma,head={lemma} {lemmas[token.head]}")
+        if token.upos == "NOUN" and token.deprel not in _BEFORE_NOUNS:
+            nouns.append(f"first-noun={lemma}")
+    return dict.fromkeys([*names, f"opening={lemmas[0]}", *nouns[:1]], 1.0)
 
 
 def content_lemmas(tokens: Sequence[Token]) -> set[str]:

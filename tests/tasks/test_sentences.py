@@ -57,6 +57,12 @@ def test_the_features_are_ngrams(tmp_path):
     assert {"word=dogs", "lemma=dog", "bigram=<s> dogs", "bigram=dogs bark"} <= features.keys()
 
 
+def test_the_features_tell_the_syntax(tmp_path):
+    (features,) = named_features(treebank(tmp_path), Recipe(task="sentences"))
+    assert {"role=nsubj dog", "lemma,head=dog bark", "opening,root=dog bark"} <= features.keys()
+    assert [name for name in features if name.startswith("first-noun")] == ["first-noun=dog"]
+
+
 def test_a_sentence_without_the_comment_is_named(tmp_path):
     with pytest.raises(InputError, match=r"a\.conllu:5: .*no comment # topic ="):
         treebank(tmp_path, DOGS + DOGS.replace("topic", "other"))
