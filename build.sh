@@ -37,6 +37,8 @@ install_package() {
     if ! is_current "$1" || [ ! -e svmtk_bridge/_svmtk.abi3.so ]; then
         echo "Installing svmtk-bridge into .venv/ ..."
         "$bin/pip" install --quiet --disable-pip-version-check --editable "$2"
+        # pip does this for any other installation. It halves the start of every command.
+        "$bin/python" -m compileall -q svmtk_bridge
         mark_current core
         mark_current "$1"
     fi

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -207,6 +206,8 @@ def worker_threads() -> int:
 
 @cache
 def _software(*libraries: str) -> str:
+    from importlib.metadata import PackageNotFoundError, version  # Slow to import.
+
     def release(library: str) -> str:
         try:
             return f"{library} {version(library)}"

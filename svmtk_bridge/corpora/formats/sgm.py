@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, product
-from xml.sax.saxutils import unescape
 
 from svmtk_bridge.corpora.document import Range
 from svmtk_bridge.corpora.standoff import outside
@@ -30,6 +29,8 @@ class Reading:
 
 def readings(source: str) -> Iterator[Reading]:
     """The usual reading first. Readings that would give the same text are left out."""
+    from xml.sax.saxutils import unescape  # It brings urllib, which slows every command's start.
+
     after_last_tag = source.rfind(">") + 1
     parts = _TAG.split(source[:after_last_tag])
     parts[-1] += source[after_last_tag:]

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from xml.sax.saxutils import escape, quoteattr
 
 from svmtk_bridge.corpora.document import Document, Range
 from svmtk_bridge.corpora.listing import distinct, has_suffix
@@ -98,6 +97,8 @@ def write(output: Output, parts: Iterable[Document]) -> None:
 
 
 def _document(name: str, parts: Iterable[Document], typed: bool) -> Iterator[str]:
+    from xml.sax.saxutils import escape, quoteattr  # Slow to import.
+
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<TimeML>\n'
     yield f"<DOCID>{escape(_legal(name))}</DOCID>\n<TEXT>"
     numbers = count(1)
