@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from svmtk_bridge.conversion.recipe import recipe_of
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.kelp import has_word_space
+from svmtk_bridge.native import references
+from svmtk_bridge.tasks import Task
 from svmtk_bridge.tasks.styles import FEATURES, Style
 from svmtk_bridge.trees.feature_trees import is_feature_tree
 
@@ -25,6 +27,10 @@ def default_kernel(examples: Sequence[Example]) -> str:
         return "linear"
     if (recipe := recipe_of(examples[0].notes)) and recipe.vectors:
         return recipe.rules.vector_kernel.format(trees=recipe.rules.style.smoothed)
-    trees = style.kernel if (style := style_of(examples)) else "ptk"
+    style = style_of(examples)
+    if len(examples[0].vectors) == 2 and len(references(examples[0].vectors[1:])):
+        # The file has lost its notes, and still has its pools of word vectors.
+        return Task.vector_kernel.format(trees=(style or Style).smoothed)
+    trees = style.kernel if style else "ptk"
     trees = "sptk:sim=kelp,cap=20" if has_word_space(examples) else trees
     return f"{trees}+linear" if any(any(e.vectors) for e in examples) else trees

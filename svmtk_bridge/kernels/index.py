@@ -28,4 +28,4 @@ class KernelIndex:
 
     def gram(self, X: Iterable[Item]) -> Floats:
         """As `Kernel.gram(X, items)`."""
-        return self._columns.rows(self.kernel.prepare(X))
+        return self._columns.rows(self.kernel.prepare(X).comparable(self._columns.examples))

@@ -96,7 +96,9 @@ class Kernel:
     def gram(self, X: Iterable[Item], Y: Iterable[Item] | None = None) -> NDArray[np.float64]:
         """The matrix of K(x, y), in double precision. Without `Y`, it is `X` against itself."""
         rows = self.prepare(X)
-        return rows.columns().square() if Y is None else self.prepare(Y).columns().rows(rows)
+        if Y is None:
+            return rows.comparable().columns().square()
+        return self.prepare(Y).comparable(rows).columns().rows(rows)
 
     def prepare(self, items: Iterable[Item]) -> Prepared:
         """Parse and normalise examples once, for any number of rows. Equal ones share memory."""
@@ -106,6 +108,7 @@ class Kernel:
         first_of: dict[object, int] = {}
         positions: list[int] = []
         numbers: list[int] = []
+        projections: set[str] = set()
 
         def distinct() -> Iterator[Example]:
             for number, example in enumerate(map(as_example, items)):
@@ -129,8 +132,12 @@ class Kernel:
             created, owner = with_tables(create, batch, self._word_space)
             addresses.append(created)
             owners.append(owner)
+            recipes = (each.notes.recipe for each in batch if each.notes and each.notes.recipe)
+            projections.update(each["projection"] for each in recipes if each.get("projection"))
         shared = np.concatenate(addresses)[positions]
-        return Prepared(self.spec, threads, self._handle, shared, tuple(owners))
+        return Prepared(
+            self.spec, threads, self._handle, shared, tuple(owners), frozenset(projections)
+        )
 
     def shares(self, item: Item, support: Prepared, weights: ArrayLike) -> Shares:
         """Split the sum of `weights[i] * K(item, support[i])` so that the parts add up.

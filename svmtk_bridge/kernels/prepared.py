@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from svmtk_bridge import native, progress
+from svmtk_bridge.errors import InputError, parameter
 
 # The longest that one call into C should take, so that Ctrl-C is answered.
 _SECONDS_PER_CALL = 0.25
@@ -27,6 +28,8 @@ class Prepared:
     kernel: native.Handle
     addresses: native.Addresses
     owners: tuple[native.Handle, ...]
+    projections: frozenset[str] = frozenset()
+    """The checksums of those that made the word vectors, as far as recipes tell."""
 
     def __len__(self) -> int:
         return len(self.addresses)
@@ -47,6 +50,15 @@ class Prepared:
     def columns(self) -> "Columns":
         """Lay the examples out for the row engine."""
         return Columns(self, native.create_index(self.kernel, self.addresses, self.threads))
+
+    def comparable(self, *others: "Prepared") -> "Prepared":
+        """These examples, if all their word vectors lie in one space with those of the others."""
+        if len(found := sorted(self.projections.union(*(o.projections for o in others)))) > 1:
+            raise InputError(
+                f"these examples' word vectors have different projections ({', '.join(found)}), "
+                f"and cannot be compared; convert one part with {parameter('like')} and the other"
+            )
+        return self
 
     def require_kernel(self, spec: str) -> None:
         if spec != self.spec:

@@ -24,8 +24,8 @@ def rounding_error(
     The terms cancel, and their errors do not. Each term is off by some roundings of its greatest
     possible size. These mostly add up as independent errors, but as one where values are equal.
     """
-    sizes = np.abs(weights) * norms
     with np.errstate(over="ignore"):
+        sizes = np.abs(weights) * norms
         spread = np.maximum(64 * np.sqrt(np.square(sizes).sum(axis=-1)), sizes.sum(axis=-1) / 4)
     return float(np.finfo(dtype).eps) / 2 * float(spread.max(initial=0))
 

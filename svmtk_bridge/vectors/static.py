@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ SPACY = "spacy:"
 _HEADER = re.compile(r"([0-9]+)\s+([0-9]+)(\s+0\s+0)?")
 _KELP_ENTRY = re.compile(r"([^\t]+)\t[^\t]*\t[^\t]*\t([^\t]*,[^\t]*)")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:nan|-?inf)")
+_composed = partial(normalize, "NFC")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class WordSpace:
 
 def _spellings(token: Token) -> tuple[str, ...]:
     lemma, initial = (token.lemma or token.form).lower(), (token.xpos or token.upos)[:1].lower()
-    return token.form, token.form.lower(), lemma, f"{lemma}::{initial}"
+    return tuple(map(_composed, (token.form, token.form.lower(), lemma, f"{lemma}::{initial}")))
 
 
 def open_word_space(path: StrPath) -> WordSpace:
@@ -58,7 +60,7 @@ def open_word_space(path: StrPath) -> WordSpace:
 
 def _rows(names: Sequence[str]) -> Mapping[str, int]:
     """Of a word that is listed twice, the first vector counts."""
-    return {name: row for row, name in reversed(list(enumerate(names)))}
+    return {_composed(name): row for row, name in reversed(list(enumerate(names)))}
 
 
 def open_spacy(name: str) -> WordSpace:
@@ -121,7 +123,7 @@ def _entries(
     split = partial(re.split, "[ \t]+")
     for number, line in lines:
         if kelp := _KELP_ENTRY.fullmatch(line):
-            name, values = kelp[1], kelp[2].rstrip(",").split(",")
+            name, values = kelp[1].strip(" "), kelp[2].rstrip(",").split(",")
         else:
             name, *values = split(line) if "\t" in line or "  " in line else line.split(" ")
             # GloVe has words with spaces, such as ". . .".

@@ -75,7 +75,8 @@ class VectorTable:
 
     @property
     def exists(self) -> bool:
-        return not isinstance(self._content, Path) or self._content.is_file()
+        # Path.is_file raises where the suffix has made the name too long.
+        return not isinstance(self._content, Path) or os.path.isfile(self._content)  # noqa: PTH113
 
     @property
     def data(self) -> bytes:

@@ -142,6 +142,26 @@ def test_another_projection_is_refused_where_no_recipe_tells(here, convert, run,
         estimator.predict(sb.read_examples("own.dat"))
 
 
+def test_a_gram_matrix_takes_one_projection(here, convert, glove):
+    convert("timeml", "test", "own.dat", "--vectors", glove)
+    train, test, own = (sb.read_examples(f"{name}.dat")[:5] for name in ("train", "test", "own"))
+    kernel = sb.Kernel("sptk")
+    assert kernel.gram(test, train).shape == (5, 5)
+    for gram, sides in (
+        (kernel.gram, (own, train)),
+        (kernel.gram, ([*own, *train],)),
+        (sb.KernelIndex(kernel, train).gram, (own,)),
+    ):
+        with pytest.raises(sb.InputError, match="different projections"):
+            gram(*sides)
+
+
+def test_the_default_kernel_reads_the_vectors_of_a_file_without_notes(here):
+    without_notes("train.dat", "train.bare")
+    factors = sb.train(sb.read_examples("train.bare")).kernel.factors
+    assert [factor.name for factor in factors] == ["sptk", "linear", "rbf"]
+
+
 def test_a_worker_gets_its_examples_vectors_and_no_other_table(here):
     chunk = list(sb.read_examples("test.dat")[:3])
     sent = pickle.dumps(_packed(chunk))

@@ -38,6 +38,13 @@ def test_every_layout_gives_the_same_vectors_and_revision(saved, content):
     assert open_source(str(saved(content))).revision == clean.revision
 
 
+@pytest.mark.parametrize("entry", ["cafe\u0301 3 4", "caf\xe9 3 4", "caf\xe9 \t0\t0\t3,4"])
+@pytest.mark.parametrize("word", ["cafe\u0301", "caf\xe9"])
+def test_a_word_is_found_however_its_accents_are_spelled(saved, entry, word):
+    found = open_source(str(saved(entry))).of(sentence(word))
+    np.testing.assert_allclose(found, [[0.6, 0.8]], atol=1e-3)
+
+
 def test_a_word_may_hold_spaces(saved):
     assert read_word_space(saved("a 1 2\n. . . 3 4\n"))[0] == ["a", ". . ."]
 
