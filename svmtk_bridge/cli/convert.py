@@ -89,10 +89,11 @@ def _notes(path: Path) -> Notes:
 @_choice_option(
     "tree",
     "For relations: features for path-dtk (the default), or roles for ptk. For texts: grct "
-    "(sentences' default), lct, loct, shallow (pairs' default), or given. With --vectors: words.",
+    "(sentences' default), lct, loct, shallow (pairs' default), or given. With --vectors: words, "
+    "or for sentences lct.",
 )
 @_choice_option("mark", "How to mark the target.  [default: parent]")
-@_choice_option("prune", "What to keep.  [default: ancestors-children; for a pair, modifiers]")
+@_choice_option("prune", "What to keep.  [default: ancestors-children; for relations, modifiers]")
 @_list_option(
     "--decorate",
     help="Features below each word: pos, surface, lemma, semantic, parse (the default is these "

@@ -155,7 +155,9 @@ def command(
             figures = {task: _figures(each) for task, each in counts.scores.items()}
             print(json.dumps(figures, indent=1, ensure_ascii=False), file=stream)
     wrote = "" if output == STANDARD_OUTPUT else f"Wrote {output}: "
-    among = "" if tagger else f"among {counts.candidates:,} candidates "
+    among = (
+        "" if tagger else f"among {counts.candidates:,} candidate{'s' * (counts.candidates != 1)} "
+    )
     console.status(
         f"{wrote}{counts.found.total():,} found {among}"
         f"in {counts.sentences:,} sentence{'s' * (counts.sentences != 1)}"

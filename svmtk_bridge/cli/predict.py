@@ -26,15 +26,10 @@ from svmtk_bridge.files import STANDARD_OUTPUT
     help="values: a line for each example, with its decision value as svm_classify writes it, or "
     "with more than two classes the winner and its value. tsv: ids, the winner and all classes' "
     "values and, from a tuned model, probabilities. "
-    "jsonl: the relations or tokens found. semeval: the answer file for that task's scorer.  "
+    "jsonl: the things found. semeval: the answer file for that task's scorer.  "
     "[default: by the extension, or values]",
 )
-@click.option(
-    "--threshold",
-    type=float,
-    metavar="T",
-    help="The negative class wins where no value is above T.  [default: the model's]",
-)
+@options.threshold
 @options.scheduler
 @options.threads
 @options.representations

@@ -57,7 +57,8 @@ class AnswerKey:
                 row, column = divmod(cell, len(names))
                 for pair in self.task.outcomes([names[row]], [names[column]], negative):
                     confusion[pair] += int(counts[cell])
-        return Scores(confusion, self.classes.negative, tuple(self.misses))
+        skipped = len(self.misses) if self.task.misses_are_examples else 0
+        return Scores(confusion, self.classes.negative, tuple(self.misses), skipped=skipped)
 
     def ranked(self, scores: Scores, values: NDArray[Any]) -> Scores:
         """The scores with the ranking measures: means over the gold classes, each against all.

@@ -103,7 +103,7 @@ def _confusion_table(scores: Scores) -> Table:
 
 
 def _remarks(scores: Scores) -> list[str]:
-    remarks = [f"Accuracy: {scores.accuracy:.4f} on {scores.examples:,} examples"]
+    remarks = [f"Accuracy: {scores.accuracy:.4f} on {scores.examples + scores.skipped:,} examples"]
     if scores.auc is not None:
         remarks.append(f"AUC: {scores.auc:.4f}, average precision: {scores.average_precision:.4f}")
     if scores.map is not None:

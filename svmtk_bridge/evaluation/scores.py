@@ -66,6 +66,8 @@ class Scores:
     mrr: float | None = None
     calibration_error: float | None = None
     """Of a model with probabilities."""
+    skipped: int = 0
+    """The misses that are whole examples, such as a table's faulty rows."""
 
     def __repr__(self) -> str:
         names = (*RATIOS, "macro_f1", "accuracy")
@@ -119,9 +121,9 @@ class Scores:
 
     @property
     def accuracy(self) -> float:
-        """Over the examples, negative ones too. Misses play no part."""
+        """Over the examples, negative ones too. Skipped ones count as wrong."""
         right = sum(n for (gold, predicted), n in self.confusion.items() if gold == predicted)
-        return _ratio(right, self.examples)
+        return _ratio(right, self.examples + self.skipped)
 
     def as_dict(self) -> dict[str, Any]:
         """Everything, in a form that JSON can hold."""

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any, TextIO
 
 from svmtk_bridge.conversion import recipe_of
@@ -76,9 +77,9 @@ def _write_table(stream: TextIO, predictions: Iterable[Prediction], classes: Cla
 
 
 def _write_found(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:
-    for number, prediction in enumerate(predictions, 1):
-        if prediction.class_name != classes.negative:
-            record = {"example": number, **describe(prediction)}
+    found = (each for each in enumerate(predictions, 1) if each[1].class_name != classes.negative)
+    for task, own in groupby(found, lambda each: task_of(each[1].example)):
+        for record in task.gathered({"example": number, **describe(each)} for number, each in own):
             print(json.dumps(record, ensure_ascii=False), file=stream)
 
 

@@ -1,6 +1,6 @@
 """A class for each pair of texts: paraphrase, entailment, or answers ranked within a group."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -8,7 +8,7 @@ from svmtk_bridge.arrays import Floats
 from svmtk_bridge.corpora.document import Document, Sentence
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.tasks.sentences import Sentences, quoted
-from svmtk_bridge.tasks.task import Candidate, Decision, Encoded, Features, Found, Info
+from svmtk_bridge.tasks.task import Candidate, Encoded, Features, Info
 from svmtk_bridge.tasks.text_features import alignment_features, content_lemmas, similarity_features
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.sentence_trees import SHARED, part
@@ -56,9 +56,8 @@ class Pairs(Sentences):
         cut = sentence.mentions[1].start
         return alignment_features(sentence.tokens, cut, vectors)
 
-    def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
-        texts = tuple(text.text for text in _texts(sentence))
-        return (Found(name, (), texts, score) for _, name, score in decisions)
+    def quotes(self, sentence: Sentence) -> tuple[str, ...]:
+        return tuple(text.text for text in _texts(sentence))
 
 
 def _texts(sentence: Sentence) -> list[Sentence]:

@@ -244,11 +244,12 @@ class Relations(Task):
         options = self.options
         has_directions = options.directed and not options.ordered and options.classes != "binary"
         by_id = {mention.id: mention for mention in sentence.mentions}
-        for info, class_name, score in decisions:
+        for info, class_name, score, probability in decisions:
             name, order = _by_role(class_name)
             mentions = tuple(by_id[info[f"arg{n}"]] for n in order)
             symmetric = name in options.symmetric or (has_directions and name == class_name)
-            yield Found(name, mentions, tuple(info[f"text{n}"] for n in order), score, symmetric)
+            texts = tuple(info[f"text{n}"] for n in order)
+            yield Found(name, mentions, texts, score, symmetric, probability)
 
     @classmethod
     def describe(cls, info: Info, class_name: str) -> dict[str, Any]:

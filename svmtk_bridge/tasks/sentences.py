@@ -32,6 +32,7 @@ class Sentences(Task):
     vector_style = "lct"
     vector_kernel = "{trees}+0.25*linear@0+0.25*rbf@1:g=0.5"
     finds = "classes"
+    misses_are_examples = True
     measure = "accuracy"
     texts: ClassVar[int] = 1
     """In a row."""
@@ -109,7 +110,11 @@ class Sentences(Task):
         return []
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
-        return (Found(name, (), (sentence.text,), score) for _, name, score in decisions)
+        for _, name, score, probability in decisions:
+            yield Found(name, (), self.quotes(sentence), score, probability=probability)
+
+    def quotes(self, sentence: Sentence) -> tuple[str, ...]:
+        return (sentence.text,)
 
     @classmethod
     def describe(cls, info: Info, class_name: str) -> dict[str, Any]:

@@ -134,13 +134,34 @@ class Spans(Tokens):
         return np.where(tags == len(names), -1, tags)
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
-        """A span's score is the mean over its words."""
+        """A span's score and probability are the means over its words."""
         by_word = {int(each.info["token"]) - 1: each for each in decisions}
         tags = [by_word[i].class_name if i in by_word else "" for i in range(len(sentence.tokens))]
         for (start, end), name in _spans(tags).items():
             mention = Mention(f"{sentence.id}:{start + 1}", name, start, end)
-            score = fmean(by_word[index].score for index in range(start, end))
-            yield Found(name, (mention,), (words.text(sentence.tokens[start:end]),), score)
+            own = [by_word[index] for index in range(start, end)]
+            chances = [each.probability for each in own if each.probability is not None]
+            text, score = words.text(sentence.tokens[start:end]), fmean(each.score for each in own)
+            probability = fmean(chances) if chances else None
+            yield Found(name, (mention,), (text,), score, probability=probability)
+
+    @classmethod
+    def gathered(cls, records: Iterable[dict[str, Any]]) -> Iterable[dict[str, Any]]:
+        """A span has its first word's ids and its words' means. A single tag's words stay apart."""
+        run: list[dict[str, Any]] = []
+        for record in records:
+            part, name = record["type"][:2], record["type"][2:]
+            if part in ("B-", "U-"):
+                yield from run
+                run = []
+            run.append(record)
+            if (run[0]["type"][:2], part) in (("B-", "L-"), ("U-", "U-")):
+                figures = (key for key in ("score", "probability") if key in record)
+                means = {key: float(f"{fmean(each[key] for each in run):.8g}") for key in figures}
+                text = " ".join(each["text"] for each in run)
+                yield run[0] | {"text": text, "type": name, "last_token": record["token"]} | means
+                run = []
+        yield from run
 
     @classmethod
     def outcomes(

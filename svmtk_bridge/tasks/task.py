@@ -56,6 +56,8 @@ class Decision(NamedTuple):
     info: Info
     class_name: str
     score: float
+    probability: float | None = None
+    """Of that class, from a tuned model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +98,8 @@ class Task(ABC):
     """Whether a sentence's candidates are its words in order, as a CRF needs them."""
     is_joint: ClassVar[bool] = False
     """Whether `decode` and `outcomes` need all of a sentence's candidates at once, in order."""
+    misses_are_examples: ClassVar[bool] = False
+    """Whether a miss is a whole example that was skipped, and so counts against accuracy."""
     measure: ClassVar[str] = "f1"
     """The score by which settings are chosen."""
 
@@ -255,6 +259,11 @@ class Task(ABC):
     @abstractmethod
     def describe(cls, info: Info, class_name: str) -> dict[str, Any]:
         """One decision in readable form. What `info` lacks is None."""
+
+    @classmethod
+    def gathered(cls, records: Iterable[dict[str, Any]]) -> Iterable[dict[str, Any]]:
+        """From such descriptions in their order, with a `score`, to one for each thing found."""
+        return records
 
     @classmethod
     def outcomes(

@@ -117,10 +117,10 @@ class Tokens(Task):
         return [[index], [index], before[-1:], after[:1], [] if head is None else [head], before]
 
     def found(self, sentence: Sentence, decisions: Iterable[Decision]) -> Iterator[Found]:
-        for info, name, score in decisions:
+        for info, name, score, probability in decisions:
             end = int(info["token"])
             mention = Mention(f"{sentence.id}:{end}", name, end - 1, end)
-            yield Found(name, (mention,), (info["text"],), score)
+            yield Found(name, (mention,), (info["text"],), score, probability=probability)
 
     @classmethod
     def describe(cls, info: Info, class_name: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from svmtk_bridge import InputError, Recipe, convert, read_corpus
+from svmtk_bridge import InputError, Recipe, convert, evaluate, read_corpus, train
 from svmtk_bridge.corpora import Source
 from svmtk_bridge.corpora.inputs import read_standoffs
 
@@ -116,6 +116,11 @@ def test_a_skipped_row_counts_as_a_miss(tmp_path):
 def test_so_does_one_with_too_many_cells(tmp_path, content):
     misses = trees(tmp_path, content, "csv", skip_bad=True).notes.misses
     assert [(miss.id, miss.class_name) for miss in misses] == [("t-2", "y")]
+
+
+def test_a_skipped_row_lowers_accuracy(tmp_path):
+    examples = trees(tmp_path, "text,label\n(a b),x\n(c d),y\n,y\n", "csv", skip_bad=True)
+    assert evaluate(examples, train(examples, "ptk", c=10)).accuracy == 2 / 3
 
 
 def test_a_class_has_one_spelling(tmp_path):

@@ -197,3 +197,19 @@ def test_labelled_documents_are_let_go(models, corpus, monkeypatch):
 
     results = Labeller(Model.load(models / "spans.model")).label_documents(documents())
     assert max(len(alive) for _ in results) <= 3
+
+
+def test_predict_writes_the_entities_that_label_finds(run, models, corpus, tmp_path):
+    run("predict", models / "spans.test", models / "spans.model", "-o", tmp_path / "a.jsonl")
+    only = corpus[0].parent / "test.txt"
+    documents = read_corpus("brat", corpus[0], parses=corpus[-1], only=only)
+    labelled = Labeller(Model.load(models / "spans.model")).label_documents(documents)
+    expected = [
+        (each.type, each.mentions[0].start + 1, each.mentions[0].end, pytest.approx(each.score))
+        for _, sentences in labelled
+        for sentence in sentences
+        for each in sentence.found
+    ]
+    keys = "type", "token", "last_token", "score"
+    assert [tuple(map(each.get, keys)) for each in records(tmp_path / "a.jsonl")] == expected
+    assert any(first < last for _, first, last, _ in expected)

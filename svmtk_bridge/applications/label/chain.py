@@ -55,7 +55,7 @@ class Stage:
         labelled = []
         for (name, sentence), examples in zip(places, files, strict=True):
             decisions = [
-                Decision(each.example.info, each.class_name, each.score)
+                Decision(each.example.info, each.class_name, each.score, each.probability)
                 for each in islice(predictions, len(examples))
                 if each.class_name != unsaid
             ]
@@ -99,5 +99,5 @@ class Chain:
 
     def _mention(self, found: Found) -> Mention:
         name = self.types.get(found.type, found.type)
-        mention = replace(found.mentions[0], type=name, score=found.score)
-        return replace(mention, mention_type=self.mention_type)
+        mention = replace(found.mentions[0], type=name, mention_type=self.mention_type)
+        return replace(mention, score=found.score, probability=found.probability)

@@ -161,17 +161,16 @@ def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:
         mentions = {mention.id: mention for mention in each.sentence.mentions}
         sentence = each.sentence
         for found in each.found:
+            figures: dict[str, Any] = {"score": found.score, "probability": found.probability}
             if not found.mentions:
-                sentence = replace(sentence, label=found.type, score=found.score)
+                sentence = replace(sentence, label=found.type, **figures)
             elif len(found.mentions) == 1:
-                mention = replace(found.mentions[0], score=found.score)
+                mention = replace(found.mentions[0], **figures)
                 mentions.setdefault(mention.id, mention)
             else:
                 first, second = (mention.id for mention in found.mentions)
                 relations.append(
-                    Relation(
-                        found.type, first, second, symmetric=found.symmetric, score=found.score
-                    )
+                    Relation(found.type, first, second, symmetric=found.symmetric, **figures)
                 )
         sentences.append(replace(sentence, mentions=tuple(mentions.values())))
     return replace(document, sentences=tuple(sentences), relations=tuple(relations))

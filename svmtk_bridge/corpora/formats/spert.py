@@ -112,4 +112,5 @@ def _entity(part: Document, sentence: Sentence, mention: Mention) -> dict[str, A
 
 
 def _score(found: Mention | Relation) -> dict[str, float]:
-    return {} if found.score is None else {"score": round(found.score, 6)}
+    figures = {"score": found.score, "probability": found.probability}
+    return {key: round(value, 6) for key, value in figures.items() if value is not None}

@@ -203,16 +203,17 @@ def _text(row: Row, at: int | None, place: str) -> str:
 
 
 def _rows(documents: Iterable[Document]) -> Iterator[Row]:
-    """Each sentence's row, with its class and score in two more columns."""
+    """Each sentence's row, with its class, score and any probability in more columns."""
     for document in documents:
         for each in document.sentences:
             row = document.row or Row(
                 ("document", "sentence", "text"), (document.name, each.id, each.text)
             )
-            added = ["class", "score"]
+            chance = () if each.probability is None else (round(each.probability, 6),)
+            added = ["class", "score", *["probability"] * len(chance)]
             while {*added} & {name.strip().casefold() for name in row.header}:
                 added = [f"predicted_{name}" for name in added]
-            cells = *row.cells, each.label, round(each.score or 0, 6)
+            cells = *row.cells, each.label, round(each.score or 0, 6), *chance
             yield replace(row, header=(*row.header, *added), cells=cells)
 
 
