@@ -50,6 +50,8 @@ def test_the_demo_writes_every_kind_of_output(run, tmp_path):
     for system in results["systems"][:3]:
         assert system["test"]["f1"] > 0.7
         assert f"{100 * system['test']['f1']:.1f} |" in shown
+        ends = [row[-2:] for row in markdown_rows(report) if row[0] == system["name"]]
+        assert [f"{100 * system['test'][name]:.1f}" for name in ("f1", "auc")] in ends
         signature = system["test"]["signature"]
         assert signature in report
         keys = {part.partition(":")[0] for part in signature.split("|")}
@@ -66,13 +68,13 @@ def shape(value):
     return "number" if type(value) in (int, float) else type(value)
 
 
-@pytest.mark.usefixtures("no_plots")
 def without_new_keys(found, old):
     if not (isinstance(found, dict) and isinstance(old, dict)):
         return found
     return {key: without_new_keys(found[key], old[key]) for key in found if key in old}
 
 
+@pytest.mark.usefixtures("no_plots")
 def test_results_still_have_the_layout_of_version_1(frozen, tmp_path):
     found = shape(run_experiment(FORMATS / "experiment" / "v1.toml", tmp_path))
     assert without_new_keys(found, shape(frozen)) == shape(frozen)

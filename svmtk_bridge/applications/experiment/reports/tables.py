@@ -15,7 +15,7 @@ MEASURE_NAMES = {
     "map": "MAP",
     "mrr": "MRR",
 }
-_HEADINGS = {**MEASURE_NAMES, "accuracy": "Accuracy", "precision": "P", "recall": "R"}
+_HEADINGS = {**MEASURE_NAMES, "accuracy": "Accuracy", "precision": "P", "recall": "R", "auc": "AUC"}
 PROTOCOLS = {"cross_validation": "Cross-validation", "test": "Test set"}
 
 
@@ -98,6 +98,9 @@ def _data(results: Json) -> Table:
 
 def _scores(results: Json, protocol: str) -> Iterator[Table]:
     title, names = PROTOCOLS[protocol], _figures(results)
+    has_auc = all(system[protocol].get("auc") is not None for system in results["systems"])
+    if has_auc and not has_types(results):
+        names.append("auc")
     headings = [_HEADINGS[name] for name in names]
     systems = [system for system in results["systems"] if not system["ablation_of"]]
 
