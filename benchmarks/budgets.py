@@ -40,12 +40,12 @@ def run_timebank(bench: Bench) -> None:
     print_table("Smaller budgets", [*_HEADER, "Against 4 GB", "Decisions differ by"], rows())
 
 
-def generated(count: int) -> Iterator[Example]:
-    """Distinct small trees with a few features. Two words decide the class, but for 1 in 200."""
+def generated(count: int, noise: float) -> Iterator[Example]:
+    """Distinct small trees with a few features. Two words decide the class, but for the noise."""
     generator = random.Random(0)
     for number in range(count):
         verb, noun, *others = (int(generator.paretovariate(0.5)) % 500 for _ in range(4))
-        target = 1 if (verb % 3 == 0 or noun % 7 == 0) != (generator.random() < 0.005) else -1
+        target = 1 if (verb % 3 == 0 or noun % 7 == 0) != (generator.random() < noise) else -1
         words = "".join(f"(W w{word})" for word in others)
         tree = f"(S (V v{verb})(NP (N n{noun}){words})(A a{number % 709})(B b{number // 709}))"
         yield Example((tree,), (f"{1 + verb}:1 {501 + noun}:1",), target)
@@ -64,8 +64,10 @@ def run_large(bench: Bench) -> None:
         )
         yield _train(bench, f"{count:,} of TimeBank, random labels", "random.dat", "1")[1]
         count = min(500_000, bench.example_limit or 500_000)
-        write_examples(bench.work / "generated.dat", generated(count))
-        yield _train(bench, f"{count:,} generated, all distinct", "generated.dat", "4")[1]
+        for noise in 0, 0.005:
+            write_examples(bench.work / "generated.dat", generated(count, noise))
+            title = f"{count:,} generated, all distinct, {noise:.1%} wrong labels"
+            yield _train(bench, title, "generated.dat", "4")[1]
 
     print_table("Problems whose rows exceed the budget", _HEADER, rows())
 
