@@ -57,7 +57,7 @@ class Bench:
         """The example file of the part `train` or `test`."""
         corpus = self.data / "timebank"
         options = [] if is_pruned else ["--prune", "none"]
-        return self._converted(
+        return self.converted(
             f"timebank-{part}.dat" if is_pruned else f"unpruned-{part}.dat",
             *("--from", "timeml", corpus / "tml", "--parses", corpus / "conllu"),
             *("--only", corpus / f"{part}.txt"),
@@ -67,15 +67,15 @@ class Bench:
     def conll04(self) -> Path:
         corpus = self.data / "conll04"
         source, parses = corpus / "conll04_train.json", corpus / "train.conllu"
-        return self._converted("conll04.dat", "--from", "json", source, "--parses", parses)
+        return self.converted("conll04.dat", "--from", "json", source, "--parses", parses)
 
     def semeval_tokens(self) -> Path:
         """Token examples of other text than TimeBank's, all of them unlabelled or negative."""
-        return self._converted(
+        return self.converted(
             "tokens.dat", "--from", "conllu", self.data / "semeval2010" / "train.conllu"
         )
 
-    def _converted(self, name: str, *arguments: str | Path) -> Path:
+    def converted(self, name: str, *arguments: str | Path) -> Path:
         if name not in self.conversions:
             self.conversions[name] = self.run("svmtk-bridge", "convert", *arguments, "-o", name)
         return self.work / name
