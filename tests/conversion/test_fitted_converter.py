@@ -248,15 +248,16 @@ def test_features_have_names_or_are_summed():
     assert "only a file with notes can name" in summed.name
 
 
-def test_class_numbers_are_not_learnt_as_values(run, tmp_path):
+@pytest.mark.parametrize("number", ["0", "3,5", "\N{MINUS SIGN}2", "1e3"])
+def test_class_numbers_are_not_learnt_as_values(run, tmp_path, number):
     from click.testing import CliRunner
 
     from svmtk_bridge.cli.tk import learn
 
-    (tmp_path / "t.csv").write_text("text,label\n(S (N a)),0\n(S (N b)),3\n(S (N c)),4\n")
+    (tmp_path / "t.csv").write_text(f'text,label\n(S (N a)),"{number}"\n(S (N b)),x\n')
     run("convert", "--from", "csv", "t.csv", "-o", "t.dat")
     result = CliRunner().invoke(learn, ["-t", "5", "-z", "r", "t.dat", "model"])
-    assert result.exit_code == 1 and "is the number of the class 0" in result.output
+    assert result.exit_code == 1 and f"is the number of the class {number}" in result.output
 
 
 def test_the_task_of_the_architecture_page(run, formats, monkeypatch):

@@ -1,6 +1,5 @@
 """`svmtk-learn`: from an example file to a model, on the embedded solver where that can do it."""
 
-import re
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +25,7 @@ from svmtk_bridge.solvers.memory import DEFAULT_MEMORY_GB, left_for_host, read_w
 from svmtk_bridge.solvers.problem import Problem
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
 from svmtk_bridge.solvers.training_set import TrainingSet
+from svmtk_bridge.tasks.answers import number_in
 
 Printer = Callable[[str], None]
 """Takes text with its own line ends."""
@@ -132,11 +132,7 @@ def _refuse_class_numbers(examples: Sequence[Example]) -> None:
     """`convert` numbers classes from 1, and regression would learn those numbers."""
     for example in examples:
         name = example.info.get("class", "")
-        if (
-            re.fullmatch(r"[-+]?[\d.]*\d([eE][-+]?\d+)?", name)
-            and name.count(".") < 2
-            and float(name) != example.target
-        ):
+        if number_in(name) not in (None, example.target):
             raise InputError(
                 f"{example.place}: the target {example.target:g} is the number of the class "
                 f"{name}, and not a value; for regression, run "
