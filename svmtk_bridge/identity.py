@@ -6,6 +6,8 @@ Names of classes, and the tables that a recipe refers to, have identities too.
 import hashlib
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 _DIGITS = 16
 
@@ -29,6 +31,22 @@ def identity_letters(text: str) -> str:
 def name_identity(name: str) -> str:
     """One spelling for the names of classes such as `Sí` and `sí.`, or `1` and `1.0`."""
     return re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def known_spellings(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """The known spelling of each name that is spelt otherwise, such as `spam` for `Spam`.
+
+    A name that fits several known ones, as `co` fits `CO` and `Co`, gets none.
+    """
+    by_identity = defaultdict(list)
+    for name in known:
+        by_identity[name_identity(name)].append(name)
+    spellings = {}
+    for name in names:
+        alike = by_identity[name_identity(name)]
+        if len(alike) == 1 and name not in alike:
+            spellings[name] = alike[0]
+    return spellings
 
 
 def checksum_name(hexadecimal_sha256: str) -> str:

@@ -11,7 +11,7 @@ from svmtk_bridge.corpora.classes import label_of, listed_classes
 from svmtk_bridge.corpora.document import Document, Sentence
 from svmtk_bridge.corpora.tags import tagged_spans
 from svmtk_bridge.examples import Learnt
-from svmtk_bridge.identity import name_identity
+from svmtk_bridge.identity import known_spellings, name_identity
 from svmtk_bridge.tasks import Task
 from svmtk_bridge.tasks.answers import NUMBERS
 from svmtk_bridge.tasks.sentences import TEXT_MENTION
@@ -85,14 +85,7 @@ def with_one_spelling(documents: Sequence[Document], task: Task) -> Sequence[Doc
 
 def respelled(documents: Sequence[Document], known: Sequence[str]) -> Sequence[Document]:
     """The documents with the known spelling of each type, such as `moving` for `Moving`."""
-    spellings = defaultdict(list)
-    for name in known:
-        spellings[name_identity(name)].append(name)
-    corrections = {}
-    for name in _annotation_names(documents).keys() - known:
-        alike = spellings[name_identity(name)]
-        if len(alike) == 1:
-            corrections[name] = alike[0]
+    corrections = known_spellings(_annotation_names(documents), known)
     if not corrections:
         return documents
     return [_corrected(document, corrections) for document in documents]

@@ -19,7 +19,7 @@ from svmtk_bridge.evaluation.scores import Scores
 from svmtk_bridge.evaluation.several import SetKey
 from svmtk_bridge.examples import Example, Miss, Notes, SentenceId, notes_of
 from svmtk_bridge.examples.example import file_of
-from svmtk_bridge.identity import name_identity
+from svmtk_bridge.identity import known_spellings
 from svmtk_bridge.models import Classes, Estimator, Model, Prediction, as_model
 from svmtk_bridge.models.checksum import ExampleChecksum, recipe_checksum
 from svmtk_bridge.tasks.answers import NUMBERS, answer_kind, is_labelled, members, set_name
@@ -143,11 +143,7 @@ def _of_numbers(run: _Run, notes: Notes) -> Scores:
 
 def _spellings(names: set[str], classes: Classes, source: str) -> dict[str, str]:
     """The model's name for each gold class, and a note of those that it does not know."""
-    by_identity = {name_identity(name): name for name in classes.names}
-    spellings = {
-        name: name if name in classes.names else by_identity.get(name_identity(name), name)
-        for name in names
-    }
+    spellings = {name: name for name in names} | known_spellings(names, classes.names)
     unknown = sorted(set(spellings.values()) - set(classes.names))
     if unknown:
         warnings.warn(

@@ -84,3 +84,11 @@ def test_classes_are_matched_whatever_their_letter_case_and_unknown_ones_are_nam
         scores = evaluate(test, model)
     assert list(scores.types) == ["Other", "a", "b"]
     assert scores.types["a"].recall == scores.types["b"].recall == 1
+
+
+def test_a_class_that_could_be_either_of_two_is_unknown():
+    model = train(make_examples(100, ("CO", "Co"), negative=False, noise=0), c=10)
+    test = make_examples(30, ("CO", "co"), seed=1, negative=False, noise=0)
+    with pytest.warns(UserWarning, match="does not know these classes.*: co$"):
+        scores = evaluate(test, model)
+    assert (scores.types["CO"].recall, scores.types["co"].recall) == (1, 0)
