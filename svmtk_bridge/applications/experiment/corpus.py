@@ -82,8 +82,20 @@ class Corpus:
 
     def key(self, documents: Sequence[int]) -> AnswerKey:
         """What the examples of some documents are scored against."""
+        return self._key(documents, self.gold.dataset.positions(documents))
+
+    @cached_property
+    def test_keys(self) -> list[tuple[list[int], AnswerKey]]:
+        """For each test document, its rows among the test examples, and its key."""
+        dataset = self.gold.dataset
+        positions = dataset.positions(self.test)
+        rows_of: dict[int, list[int]] = {document: [] for document in self.test}
+        for row, document in enumerate(dataset.ties.documents[positions].tolist()):
+            rows_of[document].append(row)
+        return [(rows, self._key([each], positions[rows])) for each, rows in rows_of.items()]
+
+    def _key(self, documents: Sequence[int], positions: Indices) -> AnswerKey:
         gold, dataset = self.gold, self.gold.dataset
-        positions = dataset.positions(documents)
         return AnswerKey(
             self.task,
             gold.classes,

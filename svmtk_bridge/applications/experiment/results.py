@@ -185,17 +185,13 @@ def _comparisons(corpus: Corpus, findings: Sequence[Findings]) -> list[Json]:
     systems = [each for each in findings if each.system.of is None]
     pairs = [(later, earlier) for earlier, later in combinations(systems, 2)]
     pairs += [(each, by_name[each.system.of]) for each in findings if each.system.of]
-    gold, dataset = corpus.labels(corpus.test), corpus.gold.dataset
-    owners = dataset.ties.documents[dataset.positions(corpus.test)]
-    rows_of: dict[int, list[int]] = {document: [] for document in corpus.test}
-    for row, owner in enumerate(owners.tolist()):
-        rows_of[owner].append(row)
+    gold = corpus.labels(corpus.test)
 
     @cache
     def by_document(run: Run) -> list[Scores]:
         return [
-            corpus.key([document]).scores_for(run.values[rows], run.predicted[rows], plan.measure)
-            for document, rows in rows_of.items()
+            key.scores_for(run.values[rows], run.predicted[rows], plan.measure)
+            for rows, key in corpus.test_keys
         ]
 
     def by_fold(found: Findings) -> list[float]:
