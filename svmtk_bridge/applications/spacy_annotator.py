@@ -11,6 +11,7 @@ from spacy.tokens import Doc, SpanGroup
 from svmtk_bridge.applications.label import Found, Labeller
 from svmtk_bridge.applications.label.chain import Place
 from svmtk_bridge.applications.label.mentions import Mentions
+from svmtk_bridge.batching import batches
 from svmtk_bridge.conversion import WordClasses
 from svmtk_bridge.conversion.agreement import ParseDoubts
 from svmtk_bridge.corpora import Sentence, make_documents
@@ -73,8 +74,9 @@ class Annotator:
         """Fill `doc._.NAME`, and `doc.spans[NAME]` or `doc.cats` where the findings fit there."""
         sentences = [self._sentences(doc) for doc in docs]
         places = (Place(str(number), each) for number, own in enumerate(sentences) for each in own)
-        batches = iter(lambda: list(islice(places, _SENTENCES)), [])
-        labelled = (each for batch in batches for each in self._chain.label(batch))
+        labelled = (
+            each for batch in batches(places, _SENTENCES) for each in self._chain.label(batch)
+        )
         for doc, own in zip(docs, sentences, strict=True):
             text, said = doc.text, list(islice(labelled, len(own)))
             for each in said:

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -12,6 +11,7 @@ from spacy import util
 from spacy.tokens import Doc
 
 from svmtk_bridge.applications.spacy_annotator import Annotator, Settings
+from svmtk_bridge.batching import batches
 from svmtk_bridge.conversion import WordClasses, read_word_classes
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath
@@ -66,8 +66,7 @@ class Component:
                 f"the component {self.name} has no model; "
                 f"call nlp.get_pipe({self.name!r}).initialize(model=FILE)"
             )
-        rest = iter(docs)
-        while batch := list(islice(rest, batch_size)):
+        for batch in batches(docs, batch_size):
             self._annotator.annotate(batch, self.name)
             yield from batch
 

@@ -33,8 +33,12 @@ def read_standoffs(source: Source) -> Iterator[Standoff]:
         raise InputError(f"{parameter('sentence_per_line', True)} is only for plain text")
     if source.parses and source.format == "conllu":
         raise InputError(f"CoNLL-U input is its own parse; leave out {parameter('parses')}")
-    for name in {"text", "label", "group"} - {*row.columns}:
-        if getattr(source, name):
+    for name, choice in {
+        "text": source.texts,
+        "label": source.label,
+        "group": source.group,
+    }.items():
+        if choice and name not in row.columns:
             raise InputError(f"{parameter(name)} names a column, and {source.format} has none")
     if row.list_files:
         named = row.list_files(source)

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
@@ -39,8 +39,13 @@ def distinct(name: str, taken: Counter[str]) -> str:
 def file_names(files: Sequence[Path]) -> list[str]:
     """Each file's bare name. Where two have one, with as many folders as tell them apart."""
     names = [bare_name(file.name) for file in files]
-    for name in (name for name, count in Counter(names).items() if count > 1):
-        folders = {at: files[at].absolute().parent.parts for at, n in enumerate(names) if n == name}
+    namesakes: dict[str, list[int]] = defaultdict(list)
+    for at, name in enumerate(names):
+        namesakes[name].append(at)
+    for name, positions in namesakes.items():
+        if len(positions) == 1:
+            continue
+        folders = {at: files[at].absolute().parent.parts for at in positions}
         for depth in range(1, max(map(len, folders.values())) + 1):
             if len({parts[-depth:] for parts in folders.values()}) == len(folders):
                 for at, parts in folders.items():

@@ -23,9 +23,10 @@ class Reading:
     @classmethod
     def of(cls, source: Source) -> "Reading":
         """The part of a source's options that is worth remembering."""
-        text = [source.text] if isinstance(source.text, str) else list(source.text)
         parser = name_of(source.parser) if source.parser else ""
-        return cls(source.format, text, source.label or "", source.group or "", parser)
+        return cls(
+            source.format, list(source.texts), source.label or "", source.group or "", parser
+        )
 
     def completing(self, source: Source) -> Source:
         """The source, with these options wherever it has none of its own."""
@@ -35,7 +36,7 @@ class Reading:
             source = replace(source, parser=self.parser)
         if not self._has_columns_of(source.format):
             return source
-        source = replace(source, text=source.text or self.text)
+        source = replace(source, text=source.texts or self.text)
         if source.streamed:  # Text that is to be labelled has no classes and no groups.
             return source
         label = self.label if source.label is None else source.label

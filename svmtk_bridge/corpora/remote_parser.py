@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, tee
 
+from svmtk_bridge.batching import batches
 from svmtk_bridge.cluster import Cluster, Shared
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.corpora.passages import Passage
@@ -42,8 +43,8 @@ class RemoteParser(SpacyParser):
         self, passages: Iterable[tuple[Passage, Context]]
     ) -> Iterator[tuple[list[Sentence], Context]]:
         sent, kept = tee(passages)
-        batches = iter(lambda: [passage for passage, _ in islice(sent, _PASSAGES)], [])
-        parses = chain.from_iterable(self._cluster.map(_parse, self._parser, batches))
+        calls = batches((passage for passage, _ in sent), _PASSAGES)
+        parses = chain.from_iterable(self._cluster.map(_parse, self._parser, calls))
         return zip(parses, (context for _, context in kept), strict=True)
 
 

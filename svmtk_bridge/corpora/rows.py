@@ -19,6 +19,11 @@ def row_document(name: str, row: Row, place: str, texts: Sequence[str]) -> Stand
     return Standoff(name, text=text, row=row, place=place, body=ranges)
 
 
+def empty_row(name: str, row: Row, place: str, count: int = 1) -> Standoff:
+    """A row to label that lacks one of its `count` texts. It is written back without findings."""
+    return row_document(name, row, place, [""] * count)
+
+
 def plain_fields(records: Iterable[Record]) -> list[str]:
     """The fields of a file's records that hold a single value, except a tool's hidden ones."""
     keys: dict[str, None] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from svmtk_bridge.corpora.listing import Selection
 from svmtk_bridge.corpora.spacy_parser import Parser
@@ -36,10 +37,9 @@ class Source:
 
     @property
     def texts(self) -> tuple[str, ...]:
-        """The columns or fields that `text` names, if any."""
-        if isinstance(self.text, str):
-            return (self.text,) if self.text else ()
-        return tuple(self.text)
+        """The columns or fields that `text` names, if any. The empty string names none."""
+        names = [self.text] if isinstance(self.text, str) else self.text
+        return tuple(name for name in names if name)
 
     @property
     def first_text(self) -> str | None:
@@ -48,3 +48,8 @@ class Source:
     @cached_property
     def selection(self) -> Selection:
         return Selection(self.only, self.encoding)
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """What the reader has worked out once for all the files."""
+        return {}

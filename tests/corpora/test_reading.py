@@ -181,3 +181,12 @@ def test_a_shell_pattern_after_parses_is_explained(formats, format, folder):
     first, *others = sorted(sample.glob("conllu/*"))
     with pytest.raises(InputError, match="`parses` takes one file or folder"):
         read_corpus(format, [sample / folder, *others], parses=[first], skip_bad=True)
+
+
+@pytest.mark.parametrize("text", ["", [""]])
+def test_an_empty_name_of_a_column_is_no_choice(write, text):
+    table = write("trees.csv", "label,text\nyes,(S (N dogs))\n")
+    (document,) = read_corpus("csv", table, text=text, label="", group="")
+    assert (document.text, document.origin.reading.text) == ("dogs", [])
+    (tree,) = read_corpus("ptb", write("trees.ptb", "yes (S (N dogs))"), text=text, label="")
+    assert tree.row.label == "yes"

@@ -3,6 +3,7 @@
 import pytest
 
 from svmtk_bridge import InputError
+from svmtk_bridge.corpora.formats import webanno
 
 NAMES = "#T_SP=webanno.custom.Name|value"
 LINKS = "#T_RL=webanno.custom.Link|kind|BT_webanno.custom.Name"
@@ -113,3 +114,12 @@ def test_a_document_may_lack_the_chosen_layer(standoffs, marked):
     assert [marked(each) for each in documents] == [[], [("Al", "P")]]
     with pytest.raises(InputError, match="no column called 'Nmae'"):
         standoffs("webanno", other, named, label="Nmae")
+
+
+def test_the_chosen_layer_is_sought_once(standoffs, monkeypatch):
+    scanned = []
+    scan = webanno._scan
+    monkeypatch.setattr(webanno, "_scan", lambda *given: scanned.append(given) or scan(*given))
+    others = [export("#T_SP=custom.Mark|value", f"#Text={n}", f"1-1 0-1 {n} X") for n in range(9)]
+    standoffs("webanno", *others, export(NAMES, "#Text=Al", "1-1 0-2 Al P"), label="Name")
+    assert len(scanned) == 2 * 10

@@ -1,9 +1,12 @@
 """From parsed sentences to findings. Calls are independent, so they can run on any machine."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.conversion import Converter, WordClasses
 from svmtk_bridge.conversion.converter import SentenceCandidates
 from svmtk_bridge.corpora import Document, Mention, Sentence
@@ -30,6 +33,28 @@ class Labelled:
     """All of the model's candidates, as `draw` and `Explainer` take them."""
     problem: str = ""
     """The limit that the sentence is over, if it was passed by."""
+    values: Sequence[Floats] = field(default=(), repr=False, compare=False)
+    """For each of the `examples`, the decision value of each positive class."""
+
+
+@dataclass
+class _Draft:
+    """A sentence on its way through a stage."""
+
+    document: str
+    sentence: Sentence
+    found: Sequence[SentenceCandidates] = ()
+    """Its candidates, in a list of one, if it has any."""
+    examples: ExampleFile = field(default_factory=lambda: ExampleFile([]))
+    problem: str = ""
+
+    @contextmanager
+    def noting_limits(self) -> Iterator[None]:
+        """A sentence that is over a limit is passed by."""
+        try:
+            yield
+        except LimitError as error:
+            self.problem = str(error)
 
 
 class Stage:
@@ -47,59 +72,37 @@ class Stage:
         return Stage, (self.model, self.converter.word_classes, self._moved_vectors)
 
     def label(self, places: Sequence[Place]) -> list[Labelled]:
-        problems: dict[int, str] = {}
-        candidates = self._candidates(places, problems)
+        """Each step takes all the places, since encoding and deciding are faster in bulk."""
+        drafts = [_Draft(*place) for place in places]
+        for draft in drafts:
+            if draft.sentence.text or draft.sentence.tokens:
+                with draft.noting_limits():
+                    document = Document(draft.document, (draft.sentence,))
+                    draft.found, _ = self.converter.candidates(document, labelled=False)
         if self.converter.vectors:
-            self.converter.vectors.source.prefetch([each.sentence for each in candidates.values()])
-        examples = self._examples(candidates, problems)
-        predictions = self.model.stream(each for batch in examples.values() for each in batch)
-        labelled = []
-        for number, (name, sentence) in enumerate(places):
-            decisions = []
-            if number in examples:
-                decisions = self._decisions(candidates[number], predictions)
-            found = tuple(self.converter.task.found(sentence, decisions))
-            batch = examples.get(number, ExampleFile([]))
-            labelled.append(Labelled(name, sentence, found, batch, problems.get(number, "")))
-        return labelled
+            sentences = [each.sentence for draft in drafts for each in draft.found]
+            self.converter.vectors.source.prefetch(sentences)
+        for draft in drafts:
+            if draft.found:
+                with draft.noting_limits():
+                    draft.examples = self.converter.batch(draft.found)
+        stream = self.model.stream(example for draft in drafts for example in draft.examples)
+        return [self._decided(draft, list(islice(stream, len(draft.examples)))) for draft in drafts]
 
-    def _decisions(
-        self, sentence: SentenceCandidates, predictions: Iterator[Prediction]
-    ) -> list[Decision]:
-        """Take a prediction for each candidate. Only a whole text keeps the negative class."""
-        keeps_negative = self.converter.task.finds == "classes"
+    def _decided(self, draft: _Draft, predictions: Sequence[Prediction]) -> Labelled:
+        """Only a whole text keeps the negative class."""
+        task = self.converter.task
+        candidates = (candidate for each in draft.found for candidate in each.candidates)
         decisions = []
-        for candidate in sentence.candidates:
-            for class_name, score, probability in next(predictions).classes():
-                if keeps_negative or class_name != self.model.classes.negative:
+        for prediction, candidate in zip(predictions, candidates, strict=False):
+            for class_name, score, probability in prediction.classes():
+                if task.finds == "classes" or class_name != self.model.classes.negative:
                     decisions.append(Decision(candidate, class_name, score, probability))
-        return decisions
-
-    def _candidates(
-        self, places: Sequence[Place], problems: dict[int, str]
-    ) -> dict[int, SentenceCandidates]:
-        """The candidates of each place that has any, by its number. Adds to `problems`."""
-        candidates: dict[int, SentenceCandidates] = {}
-        for number, (name, sentence) in enumerate(places):
-            try:
-                found, _ = self.converter.candidates(Document(name, (sentence,)), labelled=False)
-            except LimitError as error:
-                problems[number] = str(error)
-                continue
-            if found:
-                candidates[number] = found[0]
-        return candidates
-
-    def _examples(
-        self, candidates: Mapping[int, SentenceCandidates], problems: dict[int, str]
-    ) -> dict[int, ExampleFile]:
-        examples = {}
-        for number, found in candidates.items():
-            try:
-                examples[number] = self.converter.batch([found])
-            except LimitError as error:
-                problems[number] = str(error)
-        return examples
+        found = tuple(task.found(draft.sentence, decisions))
+        values = [prediction.values for prediction in predictions]
+        return Labelled(
+            draft.document, draft.sentence, found, draft.examples, draft.problem, values
+        )
 
 
 @dataclass(frozen=True)

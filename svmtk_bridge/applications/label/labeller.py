@@ -12,10 +12,11 @@ from svmtk_bridge import progress
 from svmtk_bridge.applications.label.chain import Chain, Labelled, Place, Stage
 from svmtk_bridge.applications.label.mentions import Mentions
 from svmtk_bridge.applications.label.workers import label_remotely
+from svmtk_bridge.batching import batches
 from svmtk_bridge.cluster import Cluster
 from svmtk_bridge.conversion import WordClasses, recipe_of
 from svmtk_bridge.conversion.agreement import ParseDoubts
-from svmtk_bridge.corpora import Document, Relation, make_documents, text_documents
+from svmtk_bridge.corpora import Document, Relation, Sentence, make_documents, text_documents
 from svmtk_bridge.corpora.document import ENTITY_KEY, Predicted
 from svmtk_bridge.corpora.origin import MentionRole
 from svmtk_bridge.corpora.spacy_parser import Parser, as_parser
@@ -130,7 +131,7 @@ class Labeller:
             waiting.append(batch)
             return [Place(each.name, sentence) for each in batch for sentence in each.sentences]
 
-        places = map(sent, _batches(self._checked(documents, given)))
+        places = map(sent, batches(self._checked(documents, given), _BATCH, _work))
         if cluster:
             results = label_remotely(cluster, self.chain, places)
         else:
@@ -166,7 +167,10 @@ class Labeller:
                 arguments = mentions.of(document.name, sentence, given) if mentions else ()
                 sentences.append(replace(sentence, mentions=arguments, label=""))
             bare = replace(document, sentences=tuple(sentences), relations=(), unplaced=())
-            yield from self.converter.task.arranged([bare])
+            if self.converter.task.finds == "classes" and _lacks_a_text(document):
+                yield _with_blank_sentence(bare)
+            else:
+                yield from self.converter.task.arranged([bare])
         if mentions and not is_empty:
             for warning in mentions.finish():
                 self.warn(warning)
@@ -190,25 +194,29 @@ def _stages(
     return stages
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += 1
-        for sentence in document.sentences:
-            size += sentence.size + math.comb(len(sentence.mentions), 2)
-        if size >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    yield batch
+def _lacks_a_text(document: Document) -> bool:
+    """Whether this is a row whose text is empty, or one of whose two texts is."""
+    ranges = document.row.texts if document.row else ()
+    return not all(document.text[start:end].strip() for start, end in ranges)
+
+
+def _with_blank_sentence(document: Document) -> Document:
+    """Each text gets its answer in its place. One without words has no candidate, and no class."""
+    remarks = {**document.remarks, "empty texts, which get no class": 1}
+    return replace(document, sentences=(Sentence(document.name, "", ()),), remarks=remarks)
+
+
+def _work(document: Document) -> int:
+    """About how many examples a document gives."""
+    return 1 + sum(each.size + math.comb(len(each.mentions), 2) for each in document.sentences)
 
 
 def _whole_texts(texts: Iterable[Any], parser: Parser) -> Iterator[Document]:
     records = ({"text": text, "name": str(number)} for number, text in enumerate(texts, 1))
     if not is_structure_parser(parser):
         parser = as_parser(parser)
-    while some := list(islice(records, _BATCH)):
-        yield from make_documents(some, parser)
+    for batch in batches(records, _BATCH):
+        yield from make_documents(batch, parser)
 
 
 def _annotated(document: Document, labelled: Sequence[Labelled]) -> Document:

@@ -32,7 +32,7 @@ from svmtk_bridge.tasks.answers import NUMBERS, is_labelled
 
 DEFAULT_TOP = 50
 MOST_TEXTS = 2000
-_TEXTS_AT_ONCE = 200
+_TEXTS_LOOKED_AT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +49,6 @@ class NextText:
     """The text, with the suggestions as its annotations."""
     example: Example = field(repr=False)
     """That of the least certain decision."""
-
-
-@dataclass(frozen=True)
-class _Offered:
-    """A text of the input, before it is judged."""
-
-    document: Document
-    sentences: Sequence[Labelled]
-    examples: Sequence[Example]
-    """Those of its sentences that are new."""
 
 
 def choose_next(
@@ -99,8 +89,7 @@ def choose_next(
         text=text,
     )
     left_out: Counter[str] = Counter()
-    offered = _new_texts(_texts(labeller, source), _labelled_texts(examples), left_out, labeller)
-    judged = _judged(offered, labeller.model)
+    judged = _new_texts(_texts(labeller, source), _labelled_texts(examples), left_out, labeller)
     shortlist = heapq.nsmallest(shortlist_size(top), judged, key=lambda each: each.margin)
 
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
@@ -169,7 +158,7 @@ def _labelled_texts(examples: Iterable[Example]) -> set[str]:
 def _texts(labeller: Labeller, source: Source) -> Iterator[tuple[Document, list[Labelled]]]:
     """The input with the model's findings. Mentions are the input's own if it has any."""
     documents = stream_documents(source, labeller.mention_role)
-    opening = list(islice(documents, _TEXTS_AT_ONCE))
+    opening = list(islice(documents, _TEXTS_LOOKED_AT))
     has_mentions = any(sentence.mentions for each in opening for sentence in each.sentences)
     given = has_mentions and source.format in FORMATS and not FORMATS[source.format].has_events
     return labeller.label_documents(chain(opening, documents), given=given)
@@ -180,7 +169,7 @@ def _new_texts(
     labelled: set[str],
     left_out: Counter[str],
     labeller: Labeller,
-) -> Iterator[_Offered]:
+) -> Iterator[NextText]:
     """Those with something new to decide. The others are counted in `left_out`."""
     seen = set()
     for whole, sentences in documents:
@@ -192,34 +181,33 @@ def _new_texts(
             parts = list(zip(excerpts(whole), ([each] for each in sentences), strict=True))
         for document, members in parts:
             new = [each for each in members if _identity([each]) not in labelled]
-            examples = [example for each in new for example in each.examples]
             if is_whole_labelled or not new:
                 left_out["labelled already"] += 1
             elif _identity(members) in seen:
                 left_out["repeated in the input"] += 1
-            elif not examples:
+            elif not any(each.values for each in new):
                 left_out[f"without {labeller.converter.task.wanted()}"] += 1
             else:
                 seen.add(_identity(members))
-                yield _Offered(document, members, examples)
+                yield _judged(document, members, new, labeller.model)
 
 
 def _identity(sentences: Sequence[Labelled]) -> str:
     return text_identity("".join(each.sentence.text for each in sentences))
 
 
-def _judged(texts: Iterator[_Offered], model: Model) -> Iterator[NextText]:
-    while batch := list(islice(texts, _TEXTS_AT_ONCE)):
-        values = model.decision_function([example for each in batch for example in each.examples])
-        ends = np.cumsum([len(each.examples) for each in batch])
-        margins = np.split(leads(values, model.classes, model.threshold), ends[:-1])
-        for offered, its_margins in zip(batch, margins, strict=True):
-            sentences = offered.sentences
-            yield NextText(
-                name=offered.document.name,
-                text=" ".join(each.sentence.text for each in sentences),
-                margin=float(its_margins.min()),
-                found=tuple(found for each in sentences for found in each.found),
-                document=offered.document,
-                example=offered.examples[int(its_margins.argmin())],
-            )
+def _judged(
+    document: Document, sentences: Sequence[Labelled], new: Sequence[Labelled], model: Model
+) -> NextText:
+    """A text is as uncertain as the least certain decision in its `new` sentences."""
+    examples = [example for each in new for example in each.examples]
+    values = np.array([row for each in new for row in each.values])
+    margins = leads(values, model.classes, model.threshold)
+    return NextText(
+        name=document.name,
+        text=" ".join(each.sentence.text for each in sentences),
+        margin=float(margins.min()),
+        found=tuple(found for each in sentences for found in each.found),
+        document=document,
+        example=examples[int(margins.argmin())],
+    )

@@ -3,13 +3,17 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.classes import class_names
 from svmtk_bridge.corpora.copies import merge_copies
 from svmtk_bridge.corpora.document import Document, Relation
-from svmtk_bridge.corpora.formats.suggestions import Suggestion, suggestions, text_fields
+from svmtk_bridge.corpora.formats.suggestions import (
+    Suggestion,
+    record_texts,
+    suggestions,
+)
 from svmtk_bridge.corpora.offsets import Quote, Unit, characters, fit, graphemes, utf16
 from svmtk_bridge.corpora.output import Output, write_lines
 from svmtk_bridge.corpora.records import Record, read_records
@@ -21,27 +25,35 @@ _Mentions = list[tuple[str, str, Quote]]
 _ANNOTATION_KEYS = ("entities", "label", "labels", "annotations", "cats")
 
 
+class _Version(NamedTuple):
+    """What one annotator made of a record."""
+
+    user: object
+    mentions: _Mentions
+    classes: tuple[str, ...]
+
+
+class _Entry(NamedTuple):
+    record: Record
+    name: str
+    texts: list[str]
+    versions: list[_Version]
+
+
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
-    records = list(read_records(path, name, source.encoding))
-    first_texts = [_texts(record, source)[0] for record, _ in records]
-    mentions = [_mentions(_by_annotator(record, source)) for record, _ in records]
-    units = _best_units(first_texts, mentions)
-    keys = plain_fields(record for record, _ in records)
-    for record, numbered in records:
-        record_name = record.name("id", numbered)
-        copies = [
-            _document(record, keys, record_name, items, units, source)
-            for items in _by_annotator(record, source)
-        ]
+    entries = []
+    for record, numbered in read_records(path, name, source.encoding):
+        texts = record_texts(record, source, "text", "data")
+        versions = [_version(items, record.place) for items in _by_annotator(record, source)]
+        entries.append(_Entry(record, record.name("id", numbered), texts, versions))
+    units = _best_units(entries)
+    keys = plain_fields(entry.record for entry in entries)
+    for entry in entries:
+        copies = [_document(entry, version, keys, units, source) for version in entry.versions]
         if source.streamed:
             yield merge_copies(copies)
         else:
             yield from copies
-
-
-def _texts(record: Record, source: Source) -> list[str]:
-    choices = text_fields(record, source) or [""]
-    return [record.text(record.chosen(choice, "text", "text", "data")) for choice in choices]
 
 
 def _by_annotator(record: Record, source: Source) -> list[list[Record]]:
@@ -63,68 +75,61 @@ def _by_annotator(record: Record, source: Source) -> list[list[Record]]:
     return list(annotators.values()) or [[]]
 
 
-def _is_span(item: Record) -> bool:
-    return any(item.get(key) is not None for key in ("start_offset", "end_offset"))
-
-
-def _mentions(annotators: list[list[Record]]) -> _Mentions:
+def _version(items: list[Record], place: str) -> _Version:
+    """An item with offsets is a span, and any other a class."""
     mentions: _Mentions = []
-    for items in annotators:
-        for item in filter(_is_span, items):
+    classes = []
+    for item in items:
+        if item.get(item.which("start_offset", "end_offset")) is not None:
             offsets = item.field("start_offset", int), item.field("end_offset", int)
             id_ = item.name("id", f"T{len(mentions) + 1}")
-            mentions.append((id_, item.name("label"), Quote([offsets], None, item.place)))
-    return mentions
-
-
-def _classes(items: list[Record], place: str) -> tuple[str, ...]:
-    values = [
-        item.name("label") if isinstance(item.value, dict) else item.value
-        for item in items
-        if not _is_span(item)
-    ]
-    return class_names(values, "label", place)
+            mentions.append((id_, item.name("label"), Quote([offsets], None, place)))
+        else:
+            classes.append(item.name("label") if isinstance(item.value, dict) else item.value)
+    user = items[0].get("user") if items else None
+    return _Version(user, mentions, class_names(classes, "label", place))
 
 
 def _document(
-    record: Record,
-    keys: list[str],
-    name: str,
-    items: list[Record],
-    units: list[Unit],
-    source: Source,
+    entry: _Entry, version: _Version, keys: list[str], units: list[Unit], source: Source
 ) -> Standoff:
-    texts, mentions = _texts(record, source), _mentions([items])
+    record, name, texts, _ = entry
     unit, *rivals = units
     annotations = Annotations(f"record {name}", source.skip_bad)
-    annotations.add_quotes(mentions, texts[:1], [unit])
-    placed = _moved(mentions, texts[0], unit)
-    if any(_moved(mentions, texts[0], rival) != placed for rival in rivals):
-        annotations.remarks[f"texts whose offsets are ambiguous, read as {unit.__name__}"] += 1
+    annotations.add_quotes(version.mentions, texts[:1], [unit])
+    if not _has_one_count(texts[0]):
+        placed = _moved(version.mentions, texts[0], unit)
+        if any(_moved(version.mentions, texts[0], rival) != placed for rival in rivals):
+            annotations.remarks[f"texts whose offsets are ambiguous, read as {unit.__name__}"] += 1
 
     # A record's relations belong to the annotator of their spans.
-    user = items[0].get("user") if items else None
-    if mentions or not source.label:
+    if version.mentions or not source.label:
         for number, item in enumerate(record.parts("relations"), 1):
-            if user is None or item.get("user") in (None, user):
+            if version.user is None or item.get("user") in (None, version.user):
                 ids = item.name("from_id"), item.name("to_id")
                 relation = Relation(item.name("type"), *ids, id=item.name("id", f"R{number}"))
                 annotations.add_relation(record.place, relation)
     text, layout = record_layout(record, keys, name, texts, source)
-    classes = _classes(items, record.place)
-    return annotations.on(name, text, record.place, chosen_classes=classes, **layout)
+    return annotations.on(name, text, record.place, chosen_classes=version.classes, **layout)
 
 
-def _best_units(texts: list[str], mentions: list[_Mentions]) -> list[Unit]:
+def _has_one_count(text: str) -> bool:
+    """Whether all units count alike in this text."""
+    return text.isascii() and "\r" not in text
+
+
+def _best_units(entries: list[_Entry]) -> list[Unit]:
     """A project has one unit, which its export neither names nor shows by quoting the spans.
 
     These are the units by which the most spans are whole words, doccano's default first.
     """
-    quotes = [[quote for _, _, quote in own] for own in mentions]
-    telling = [(q, t) for q, t in zip(quotes, texts, strict=True) if not t.isascii() or "\r" in t]
-    units: tuple[Unit, ...] = (utf16, characters, graphemes)
-    scores = [sum(_score(own, text, unit) for own, text in telling) for unit in units]
-    return [unit for unit, score in zip(units, scores, strict=True) if score == max(scores)]
+    scores: dict[Unit, int] = {utf16: 0, characters: 0, graphemes: 0}
+    for entry in entries:
+        quotes = [quote for version in entry.versions for _, _, quote in version.mentions]
+        if quotes and not _has_one_count(entry.texts[0]):
+            for unit in scores:
+                scores[unit] += _score(quotes, entry.texts[0], unit)
+    return [unit for unit, score in scores.items() if score == max(scores.values())]
 
 
 def _score(quotes: list[Quote], text: str, unit: Unit) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from svmtk_bridge.corpora.document import Row
 from svmtk_bridge.corpora.formats.ptb import text_or_tree_document
 from svmtk_bridge.corpora.listing import as_name, nothing_in, visible_files
-from svmtk_bridge.corpora.rows import bad_row, lost_row
+from svmtk_bridge.corpora.rows import bad_row, empty_row, lost_row
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Standoff
 from svmtk_bridge.errors import InputError
@@ -69,5 +69,7 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         return
     if text.strip():
         yield text_or_tree_document(name, row, str(path), [text], source)
+    elif source.streamed:
+        yield empty_row(name, row, str(path))
     else:
         yield lost_row(name, row, str(path), "the file is empty")

@@ -277,7 +277,7 @@ def _document(task: _Task, version: Record, project: _Project, source: Source) -
     if len(wanted) < len(relations):
         annotations.remarks["relations that were not asked for"] += len(relations) - len(wanted)
     _add_relations(wanted, annotations)
-    if not text.strip() and not annotations.spans:
+    if not (text.strip() or annotations.spans or source.streamed):
         return Standoff(task.name, remarks={"tasks without a text, left out": 1}, place=place)
     is_curated = bool(version.get("ground_truth"))
     return annotations.on(

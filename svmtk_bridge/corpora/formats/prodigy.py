@@ -9,7 +9,12 @@ from typing import Any
 from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.classes import NO_CLASS, class_names
 from svmtk_bridge.corpora.document import Document, Range, Relation
-from svmtk_bridge.corpora.formats.suggestions import Marked, Suggestion, suggestions, text_fields
+from svmtk_bridge.corpora.formats.suggestions import (
+    Marked,
+    Suggestion,
+    record_texts,
+    suggestions,
+)
 from svmtk_bridge.corpora.offsets import Quote
 from svmtk_bridge.corpora.output import Output, write_lines
 from svmtk_bridge.corpora.records import Record, read_records
@@ -25,8 +30,7 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     records = list(read_records(path, name, source.encoding))
     keys = plain_fields(record for record, _ in records)
     for record, record_name in records:
-        choices = text_fields(record, source) or [""]
-        texts = [record.text(record.chosen(choice, "text", "text")) for choice in choices]
+        texts = record_texts(record, source, "text")
         answer = record.name("answer", "accept").casefold()
         classes = _classes(record, answer, source)
         # Labelling answers every record, whatever its annotator thought of it.

@@ -26,7 +26,7 @@ _CLASSES = ("file", "folder", "root")
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     """A tree's class is what stands before it on its line, unless the source names another."""
-    if source.label not in (None, *_CLASSES):
+    if source.label and source.label not in _CLASSES:
         raise InputError(
             f"{parameter('label')}: found {source.label!r}; for trees it is "
             f"{' or '.join(_CLASSES)}, or is left out where a class stands before each"

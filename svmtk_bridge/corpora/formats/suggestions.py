@@ -70,6 +70,12 @@ def text_fields(record: Record, source: Source) -> Sequence[str]:
     return PAIR_FIELDS if record.get("text") == _PAIR_GAP.join(texts) else ()
 
 
+def record_texts(record: Record, source: Source, *usual: str) -> list[str]:
+    """The texts in the `text_fields`, or else in the first usual field that the record has."""
+    choices = text_fields(record, source) or [""]
+    return [record.text(record.chosen(choice, "text", *usual)) for choice in choices]
+
+
 def _of_class(output: Output, part: Document, sentence: Sentence) -> Suggestion:
     """The mentions of such a sentence are the texts of its row."""
     if len(sentence.mentions) > 1:

@@ -18,7 +18,7 @@ from svmtk_bridge.corpora.document import Row
 from svmtk_bridge.corpora.formats.ptb import text_or_tree_document
 from svmtk_bridge.corpora.header import find_header, sought_names, text_columns
 from svmtk_bridge.corpora.records import Record, records_in
-from svmtk_bridge.corpora.rows import bad_row
+from svmtk_bridge.corpora.rows import bad_row, empty_row
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Standoff
 from svmtk_bridge.errors import InputError
@@ -230,6 +230,9 @@ def _columns(header: Sequence[str], place: str, source: Source) -> _Columns:
 def _document(name: str, row: Row, columns: _Columns, place: str, source: Source) -> Standoff:
     is_source = is_structure_parser(source.parser)
     values = {index: _text(row, index, place, is_source=is_source) for index in columns.texts}
+    row = replace(row, text_columns=tuple(columns.texts))
+    if source.streamed and not all(values.values()):
+        return empty_row(name, row, place, len(columns.texts))
     if columns.group is not None:
         values[columns.group] = _text(row, columns.group, place)
         row = replace(row, group=values[columns.group].strip())
@@ -248,7 +251,6 @@ def _document(name: str, row: Row, columns: _Columns, place: str, source: Source
                 problem += f", and a text without any class needs [] or {NO_CLASS}"
             return bad_row(name, row, place, problem, source)
     texts = [values[index] for index in columns.texts]
-    row = replace(row, text_columns=tuple(columns.texts))
     return text_or_tree_document(name, row, place, texts, source)
 
 

@@ -125,9 +125,8 @@ def _scan(path: Path, encoding: str) -> tuple[list[_Layer], list[_Sentence]]:
         declared, unit = _LAYER.fullmatch(line.strip()), _UNIT.match(line)
         if declared:
             layer_name, *features = declared[2].split("|")
-            columns = range(
-                width, width + max(1, len(features))
-            )  # No feature still takes a column.
+            # A layer without features still takes a column.
+            columns = range(width, width + max(1, len(features)))
             named = {column: each for column, each in enumerate(features, width) if each}
             layers.append(_Layer(declared[1], layer_name, named, columns))
             width = columns.stop
@@ -198,9 +197,10 @@ def _type_columns(layers: Sequence[_Layer], place: str, source: Source) -> dict[
             chosen.append(_chosen(layers, choice, place))
         except ColumnError:
             # A file leaves out the layers that it has no annotations of.
-            absent = _chosen_in_another_file(choice, source)
-            if absent:
-                chosen.append(absent)
+            if choice not in source.memo:
+                source.memo[choice] = _chosen_in_another_file(choice, source)
+            if source.memo[choice]:
+                chosen.append(source.memo[choice])
             elif not source.streamed:
                 raise
     columns: dict[str, int | None] = {}

@@ -91,3 +91,8 @@ def test_a_table_without_findings_has_its_header(table, tuned):
 def test_the_inputs_columns_keep_their_names(table, tuned):
     rows, _ = table(tuned, header=("document", "body", "Class"))
     assert (rows[0]["document"], rows[0]["predicted_class"]) == ("n0", "Works_for")
+
+
+def test_an_empty_text_has_no_findings(table, tuned):
+    rows, _ = table(tuned, bodies=["", BODIES[0]])
+    assert [(row["id"], row["class"]) for row in rows] == [("n1", "Works_for")]
