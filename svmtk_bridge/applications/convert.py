@@ -8,12 +8,11 @@ from svmtk_bridge.cluster import Cluster
 from svmtk_bridge.conversion import Conversion, Converter, Recipe, WordClasses
 from svmtk_bridge.conversion.adding import add_documents
 from svmtk_bridge.conversion.recipe import require_choices
-from svmtk_bridge.corpora import FORMATS, Document, Source
+from svmtk_bridge.corpora import Document, Source
 from svmtk_bridge.corpora.corpus import documents_of, read_annotations
 from svmtk_bridge.corpora.formats import TOOLS
-from svmtk_bridge.corpora.inputs import usual_task
+from svmtk_bridge.corpora.inputs import usual_options
 from svmtk_bridge.corpora.remote_parser import parsing_on
-from svmtk_bridge.corpora.spacy_parser import name_of
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Notes, read_examples, stream_examples
 from svmtk_bridge.files import StrPath
@@ -33,12 +32,7 @@ def training_conversion(
     has_several = choices.get("classes") == SEVERAL
     source = replace(source, target=choices.get("target"), has_several_classes=has_several)
     standoffs = read_annotations(source)
-    values = {"task": usual_task(source, standoffs), **choices}
-    if FORMATS[source.format].has_trees and not (source.parser or source.parses):
-        values.setdefault("tree", "given")
-    is_usual = FORMATS[source.format].blinds and values["task"] == "relations"
-    if values.pop("blind", is_usual) and source.parser:
-        values["blind"] = name_of(source.parser)
+    values = {**usual_options(source, standoffs), **choices}
     if word_classes:
         values["word_classes"] = word_classes.checksum
     labels = [each.row.label for each in standoffs if each.row and each.row.label]

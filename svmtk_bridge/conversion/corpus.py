@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from svmtk_bridge import progress
+from svmtk_bridge.batching import batches
 from svmtk_bridge.cluster import Cluster
 from svmtk_bridge.conversion import learning
 from svmtk_bridge.conversion.agreement import ParseDoubts, require_fit
 from svmtk_bridge.conversion.candidate_search import find_candidates
 from svmtk_bridge.conversion.converter import Converter, SentenceCandidates
-from svmtk_bridge.conversion.recipe import Recipe, for_parser
+from svmtk_bridge.conversion.recipe import Recipe, for_parser, with_blinding
 from svmtk_bridge.conversion.summary import Summary, syntax_errors
 from svmtk_bridge.conversion.word_vectors import fit_vectors
 from svmtk_bridge.corpora.document import Document
@@ -56,7 +57,7 @@ class Conversion:
     ) -> "Conversion":
         """Fit a converter on training documents. A `cluster` does the blinding and the encoding."""
         reading = _reading_of(documents)
-        recipe = for_parser(recipe, reading.parser)
+        recipe = _settled_blinding(for_parser(recipe, reading.parser), documents)
         task = recipe.rules
         documents = task.arranged(parsed_for(task.mention_role, documents))
         if labelled:
@@ -143,15 +144,11 @@ class Conversion:
 
     def parts(self) -> list[Sequence[SentenceCandidates]]:
         """The sentences in runs, each of which makes one batch of examples."""
-        parts: list[list[SentenceCandidates]] = []
-        room = 0
-        for each in self.sentences:
-            if room <= 0:
-                parts.append([])
-                room = _EXAMPLES_IN_A_BATCH
-            parts[-1].append(each)
-            room -= max(len(each.candidates), each.sentence.size)
-        return list(parts)
+
+        def work(found: SentenceCandidates) -> int:
+            return max(len(found.candidates), found.sentence.size)
+
+        return list(batches(self.sentences, _EXAMPLES_IN_A_BATCH, work))
 
     def batches(self) -> Iterator[ExampleFile]:
         parts = self.parts()
@@ -251,6 +248,14 @@ def _without_candidates(
         for number, sentence in enumerate(document.sentences)
         if sentence.id not in found_ids and number not in skipped
     ]
+
+
+def _settled_blinding(recipe: Recipe, documents: Sequence[Document]) -> Recipe:
+    """Ready parses may name a parser that is not installed, so they are blinded only on request."""
+    reading = _reading_of(documents)
+    if recipe.blind or any(origin_of(each).parser for each in documents):
+        recipe = with_blinding(recipe, reading.format, reading.parser)
+    return replace(recipe, blind=recipe.blind or None)
 
 
 def _reading_of(documents: Sequence[Document]) -> Reading:

@@ -4,11 +4,11 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any, get_args
 
-from svmtk_bridge.corpora.formats import format_named
+from svmtk_bridge.corpora.formats import FORMATS, format_named
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples.notes import Notes, refuse_differences
 from svmtk_bridge.structures import is_structure_parser
@@ -61,7 +61,8 @@ class Recipe(Options):
     directed, symmetric, ordered : whether relations have a direction, the types that have none,
         and whether each pair is taken in both orders.
     implicit, mention_types, type_pairs : which relations and mentions count.
-    blind : the parser that parses each sentence again, with its mentions' names hidden.
+    blind : whether to parse each sentence again with its mentions' names hidden, or the name of
+        the parser to do so. By default, that is done where "ppi" files were read with a parser.
     wordnet : "hypernym", "supersense", or both, in a list.
     word_classes : the `checksum` of a table from `read_word_classes`.
     vectors, layer, dimensions : the source of word vectors, an encoder's layer, and the number of
@@ -95,6 +96,8 @@ class Recipe(Options):
         for key, default in self._defaults().items():
             if getattr(self, key) is None:
                 object.__setattr__(self, key, default)
+            elif key == "blind" and self.blind is False:
+                continue  # No task minds that.
             elif getattr(self, key) != default and self._conflict(key):
                 raise InputError(f"{key}: applies only where {self._conflict(key)}")
 
@@ -147,7 +150,7 @@ class Recipe(Options):
         return {
             key: value
             for key, value in self.values().items()
-            if key in _ALWAYS_WRITTEN or getattr(self, key) not in (_DEFAULTS[key], ())
+            if key in _ALWAYS_WRITTEN or getattr(self, key) not in (_DEFAULTS[key], (), False)
         }
 
     @classmethod
@@ -173,17 +176,15 @@ class Recipe(Options):
         return cls.from_dict({"task": row.task, "negative": row.negative or cls.negative, **values})
 
 
-def implied_by(corpus_format: str, texts: int, label: str | None, parsed: bool) -> dict[str, str]:
-    """The options that follow from a format, its number of text columns, and how it is parsed."""
-    row = format_named(corpus_format)
-    implied = {"task": row.task}
-    if texts > 1:
-        implied["task"] = "pairs"
-    elif label:
-        implied["task"] = "sentences"
-    if row.has_trees and not parsed:
-        implied["tree"] = "given"
-    return implied
+def with_blinding(recipe: Recipe, corpus_format: str, parser: str) -> Recipe:
+    """The recipe with the parser's name as `blind`, if that is asked for or usual in the format."""
+    if recipe.blind is True and not parser:
+        raise InputError(f"blind: parses the sentences anew, so it needs {parameter('parser')}")
+    is_usual = corpus_format in FORMATS and FORMATS[corpus_format].blinds
+    is_default = recipe.blind is None and is_usual and recipe.rules.needs_mentions
+    if parser and (is_default or recipe.blind is True):
+        return replace(recipe, blind=parser)
+    return recipe
 
 
 def for_parser(recipe: Recipe, parser: str) -> Recipe:
@@ -234,6 +235,8 @@ def _checked(key: str, value: object) -> object:
         if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
             raise InputError(f"{key}: found {value!r}; expected a whole number from 1")
         return int(value)
+    if key == "blind" and isinstance(value, bool):
+        return value
     if key in ("vectors", "blind") and isinstance(value, os.PathLike):
         return os.fspath(value)
     if not isinstance(_UNLESS_CHOSEN.get(key, _DEFAULTS[key]), tuple):

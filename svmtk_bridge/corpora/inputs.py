@@ -58,24 +58,34 @@ def read_standoffs(source: Source) -> Iterator[Standoff]:
     return standoffs if is_one_table else _distinctly_named(standoffs)
 
 
-def usual_task(source: Source, standoffs: Sequence[Standoff]) -> str:
-    """The task that goes without saying for what `read_standoffs` gave.
+def usual_options(source: Source, standoffs: Sequence[Standoff] | None = None) -> dict[str, str]:
+    """The options of a recipe that go without saying for a source. See `usual_task`."""
+    options = {"task": usual_task(source, standoffs)}
+    if format_named(source.format).has_trees and not (source.parser or source.parses):
+        options["tree"] = "given"
+    return options
+
+
+def usual_task(source: Source, standoffs: Sequence[Standoff] | None = None) -> str:
+    """The task that goes without saying for a source.
 
     Parameters
     ----------
-    source : What was read.
-    standoffs : All its documents, parsed or not.
+    source : The files, and how to read them.
+    standoffs : Its documents, if they have been read. An annotation tool serves several tasks, so
+        its files are read here otherwise.
     """
-    task = format_named(source.format).task
-    rows = [standoff.row for standoff in standoffs if standoff.row]
-    has_spans = any(standoff.spans for standoff in standoffs)
-    if not has_spans and (task == "sentences" or any(row.label for row in rows)):
-        return "pairs" if any(len(row.texts) > 1 for row in rows) else "sentences"
-    if source.format == "conllu" and source.label:
-        return "sentences"
-    if task == "spans" and any(standoff.relations for standoff in standoffs):
-        return "relations"
-    return task
+    row = format_named(source.format)
+    if row.task == "sentences" or (source.format == "conllu" and source.label):
+        return "pairs" if len(source.texts) > 1 else "sentences"
+    if not row.has_copies:
+        return row.task
+    if standoffs is None:
+        standoffs = list(read_standoffs(source))
+    rows = [each.row for each in standoffs if each.row]
+    if any(each.label for each in rows) and not any(each.spans for each in standoffs):
+        return "pairs" if any(len(each.texts) > 1 for each in rows) else "sentences"
+    return "relations" if any(each.relations for each in standoffs) else row.task
 
 
 def _files(row: Format, source: Source) -> list[Path]:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import islice
 from numbers import Real
 from typing import Any, Protocol, Self
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from svmtk_bridge import progress
 from svmtk_bridge.arrays import Floats
+from svmtk_bridge.batching import batches
 from svmtk_bridge.conversion import require_fit
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
@@ -205,7 +205,7 @@ class Model(Contents):
         """The same examples, each run of them once it is known to fit the model."""
         lacking = self._parts_expected()
         last: list[Example] = []
-        for batch in _batches(examples):
+        for batch in batches(examples, _CHUNK_EXAMPLES):
             if not last:
                 note_other_representations(self.support, batch[0])
             self._require_fit(batch)
@@ -225,7 +225,7 @@ class Model(Contents):
         if self.built_in:
             examples = map(first_vector_only, examples)
         done = 0
-        for chunk, sums in self.summed(_batches(examples)):
+        for chunk, sums in self.summed(batches(examples, _CHUNK_EXAMPLES)):
             values = sums - self.biases
             if not np.isfinite(values).all():
                 raise InputError("a decision value overflows; the model's numbers are too large")
@@ -284,11 +284,6 @@ def as_model(model: Model | Estimator) -> Model:
             f"fit an estimator first, and open a model's file with Model.load"
         )
     return found
-
-
-def _batches(examples: Iterator[Example]) -> Iterator[list[Example]]:
-    while batch := list(islice(examples, _CHUNK_EXAMPLES)):
-        yield batch
 
 
 def each_example(items: Items) -> Iterator[Example]:

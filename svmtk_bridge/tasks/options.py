@@ -60,8 +60,9 @@ class Options:
     Conversion replaces `seen` by the pairs that have a relation in its documents."""
     type_pairs_seen: bool = False
     """Whether it did. Cross-validation must then learn the pairs anew in each fold."""
-    blind: str | None = None
-    """The spaCy model that parses each sentence again, with its mentions' names hidden."""
+    blind: str | bool | None = None
+    """The spaCy model that parses each sentence again, with its mentions' names hidden.
+    Conversion replaces True by the documents' own parser, and False by None."""
 
     views: tuple[str, ...] | None = None
     """Those of the task's further views that examples get a vector for; by default all."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from svmtk_bridge import InputError, Recipe, SpacyParser, convert, read_corpus, read_examples
+from svmtk_bridge.applications.experiment.plans import read_plan
 from svmtk_bridge.corpora import Mention
 from svmtk_bridge.corpora.blinding import blinded
 
@@ -75,3 +76,31 @@ def test_a_blind_model_sees_no_name_and_labels_with_the_real_ones(run, formats, 
     run("label", model, *corpus, *parses, "-o", tmp_path / "found.jsonl")
     (found,) = json.loads((tmp_path / "found.jsonl").read_text().splitlines()[0])["relations"]
     assert (found["head_text"], found["tail_text"]) == ("Mark Ellis", "Skyline Air")
+
+
+@pytest.mark.parametrize("blind", [None, True, False])
+def test_ppi_is_blinded_alike_everywhere(run, formats, tmp_path, blind):
+    (corpus,) = (formats / "ppi").rglob("*.xml")
+    expected = None if blind is False else PARSER
+    documents = read_corpus("ppi", corpus, parser=PARSER)
+    in_python = convert(documents, Recipe(task="relations", blind=blind))
+    assert in_python.notes.recipe.get("blind") == expected
+    assert (";entity;" in in_python[0].trees[0].lower()) == bool(expected)
+
+    flags = {None: [], True: ["--blind"], False: ["--no-blind"]}[blind]
+    run("convert", "--from", "ppi", corpus, "--parser", PARSER, *flags, "-o", tmp_path / "a.dat")
+    assert list(read_examples(tmp_path / "a.dat")) == list(in_python)
+
+    key = "" if blind is None else f"recipe.blind = {json.dumps(blind)}"
+    (tmp_path / "plan.toml").write_text(
+        f'[corpus]\nformat = "ppi"\nparser = "{PARSER}"\ntrain.inputs = "{corpus}"\n'
+        f'[cross_validation]\n[[system]]\nname = "A"\nkernel = "path-dtk"\n{key}'
+    )
+    recipe = read_plan(tmp_path / "plan.toml").systems[0].settings[0].recipe
+    assert recipe.to_dict() == in_python.notes.recipe
+    assert list(convert(documents, recipe)) == list(in_python)
+
+
+def test_blinding_needs_a_parser(documents):
+    with pytest.raises(InputError, match="blind: parses the sentences anew"):
+        convert(documents, Recipe(task="relations", blind=True))

@@ -1,7 +1,6 @@
 """An experiment's documents, their gold classes, and their examples under each recipe."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -13,9 +12,9 @@ from svmtk_bridge.applications.experiment.plans import Plan
 from svmtk_bridge.applications.experiment.splits import Splits, make_splits
 from svmtk_bridge.arrays import Indices
 from svmtk_bridge.conversion import Conversion, Recipe
-from svmtk_bridge.corpora import Document, Source
+from svmtk_bridge.corpora import Document
 from svmtk_bridge.corpora.corpus import documents_of, read_annotations
-from svmtk_bridge.errors import InputError, spelling_parameters
+from svmtk_bridge.errors import InputError
 from svmtk_bridge.evaluation.answers import AnswerKey, group_numbers
 from svmtk_bridge.evaluation.keys import KEYS
 from svmtk_bridge.evaluation.ties import Ties, find_ties
@@ -201,27 +200,9 @@ def load_corpus(plan: Plan) -> Corpus:
 
 
 def _read(plan: Plan, part: str) -> list[Document]:
-    source, table = dict(getattr(plan.corpus, part)), plan.corpus
-
-    def key(name: str, value: object) -> str:
-        spelled = f"corpus.{part}.{name}" if name in source else f"corpus.{name}"
-        return spelled if value is None else f"{spelled} = {json.dumps(value)}"
-
-    with plan.source["corpus"][part].blamed(), spelling_parameters(key):
-        recipe = plan.systems[0].settings[0].recipe
-        files = Source(
-            table.format,
-            parser=table.parser,
-            target=recipe.target,
-            text=table.text,
-            label=table.label,
-            group=table.group,
-            encoding=table.encoding,
-            skip_bad=table.skip_bad,
-            **source,
-        )
-        role = recipe.rules.mention_role
-        documents = documents_of(read_annotations(files), files, role)
+    recipe = plan.systems[0].settings[0].recipe
+    with plan.corpus.reading(part, plan.source, recipe.target) as source:
+        documents = documents_of(read_annotations(source), source, recipe.rules.mention_role)
         # The rows of a group become one document, wherever they stand.
         by_name: dict[str, list[Document]] = {}
         for document in recipe.rules.arranged(documents):

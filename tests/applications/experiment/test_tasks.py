@@ -57,3 +57,21 @@ def test_no_fold_is_trained_on_a_copy_of_its_texts(tmp_path):
     )
     (system,) = run_experiment(tmp_path / "plan.toml", tmp_path / "out")["systems"]
     assert system["cross_validation"]["accuracy"]["mean"] < 0.7
+
+
+@pytest.mark.parametrize(
+    ("format", "content", "key", "task"),
+    [
+        ("doccano", '{"text": "Dogs bark.", "label": ["noise"]}', "", "sentences"),
+        ("doccano", '{"text": "Dogs bark.", "label": [[0, 4, "Animal"]]}', "", "relations"),
+        ("bio", "Dogs B-Animal\nbark O", 'label = "2"', "spans"),
+        ("csv", "a,b,label\nDogs,Cats,1", 'text = ["a", "b"]', "pairs"),
+    ],
+)
+def test_the_task_is_the_one_that_convert_takes(tmp_path, format, content, key, task):
+    (tmp_path / "data").write_text(content)
+    (tmp_path / "plan.toml").write_text(
+        f'[corpus]\nformat = "{format}"\nparser = "en_core_web_md"\n{key}\n'
+        f'train.inputs = "data"\n[cross_validation]\n{SYSTEM.format("linear")}'
+    )
+    assert read_plan(tmp_path / "plan.toml").systems[0].settings[0].recipe.task == task

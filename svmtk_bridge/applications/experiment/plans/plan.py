@@ -1,6 +1,9 @@
 """The tables of an experiment file, which `formats/experiment/README.md` specifies."""
 
+import json
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,9 +12,9 @@ from pydantic import Field, InstanceOf, field_validator
 from svmtk_bridge.applications.experiment.plans.systems import System, SystemReader
 from svmtk_bridge.applications.experiment.plans.values import File, Many, Table, Text, Value
 from svmtk_bridge.conversion import WordClasses
-from svmtk_bridge.conversion.recipe import implied_by
-from svmtk_bridge.corpora import FORMATS
-from svmtk_bridge.errors import InputError
+from svmtk_bridge.corpora import FORMATS, Source
+from svmtk_bridge.corpora.inputs import usual_options
+from svmtk_bridge.errors import InputError, spelling_parameters
 from svmtk_bridge.evaluation.significance import MEASURES
 from svmtk_bridge.files import StrPath, read_text
 
@@ -20,7 +23,7 @@ _Folds = Annotated[int, Field(ge=2, le=1000)]
 _Repeats = Annotated[int, Field(ge=1, le=100)]
 
 
-class Source(Table, frozen=True):
+class Part(Table, frozen=True):
     inputs: Many[File]
     parses: Many[File] = ()
     only: File | None = None
@@ -34,8 +37,21 @@ class CorpusTable(Table, frozen=True):
     text: Many[Text] = ()
     label: Text | None = None
     group: Text | None = None
-    train: Source
-    test: Source | None = None
+    train: Part
+    test: Part | None = None
+
+    @contextmanager
+    def reading(self, part: str, top: Value, target: str | None = None) -> Iterator[Source]:
+        """A part's files. What goes wrong with them in the block names the keys of this table."""
+        files = dict(getattr(self, part))
+
+        def key(name: str, value: object) -> str:
+            spelled = f"corpus.{part}.{name}" if name in files else f"corpus.{name}"
+            return spelled if value is None else f"{spelled} = {json.dumps(value)}"
+
+        options = self.model_dump(exclude={"train", "test"})
+        with top["corpus"][part].blamed(), spelling_parameters(key):
+            yield Source(target=target, **options, **files)
 
 
 class _Folded(Table, frozen=True):
@@ -106,13 +122,13 @@ def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
     tables: _Tables = top.read(_Tables)
     if top["measure"].raw:
         top["measure"].choice(MEASURES)
-    corpus, format = tables.corpus, top["corpus"]["format"].choice(FORMATS)
+    top["corpus"]["format"].choice(FORMATS)
+    corpus = tables.corpus
     if tables.measure in ("map", "mrr") and not corpus.group:
         raise top["measure"].error("ranks within groups; name their column in corpus.group")
-    implied = implied_by(
-        format, len(corpus.text), corpus.label, bool(corpus.train.parses or corpus.parser)
-    )
-    reader = SystemReader(top, format, corpus.encoding, implied)
+    with corpus.reading("train", top) as source:
+        implied = usual_options(source)
+    reader = SystemReader(top, source, implied)
     systems = reader.systems()
     if not (tables.corpus.test or tables.cross_validation):
         raise top["corpus"]["test"].error(

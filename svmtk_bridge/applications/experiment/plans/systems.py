@@ -12,7 +12,8 @@ from pydantic import Field
 
 from svmtk_bridge.applications.experiment.plans.values import File, Text, Value
 from svmtk_bridge.conversion import Recipe, WordClasses, read_word_classes
-from svmtk_bridge.corpora import FORMATS
+from svmtk_bridge.conversion.recipe import with_blinding
+from svmtk_bridge.corpora import Source
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.table import DEFAULT_SOLVER, SOLVERS
@@ -79,8 +80,7 @@ class System:
 @dataclass
 class SystemReader:
     top: Value
-    corpus_format: str
-    encoding: str
+    corpus: Source
     implied: dict[str, Any]
     """The keys of a recipe that follow from the corpus."""
     word_classes: dict[Path, WordClasses] = field(default_factory=dict)
@@ -139,8 +139,8 @@ class SystemReader:
 
     def _recipe(self, table: Value, keys: Keys) -> Recipe:
         given = self.top["recipe"].table(_RECIPE_KEYS)
-        is_of_texts = self.implied["task"] != FORMATS[self.corpus_format].task
-        if (self.corpus_format == "conllu" and not is_of_texts) != ("target" in given):
+        needs_target = self.corpus.format == "conllu" and not self.corpus.label
+        if needs_target != ("target" in given):
             raise self.top["recipe"]["target"].error(
                 "the format conllu, and no other, needs this: the MISC key that holds the labels"
             )
@@ -148,26 +148,26 @@ class SystemReader:
         values = self.implied | {name: value.raw for name, value in given.items()}
         if "word_classes" in given:
             values["word_classes"] = self._checksum(given["word_classes"])
-        if isinstance(values.get("blind"), bool):
-            values["blind"] = self.top["corpus"]["parser"].read(Text) if values["blind"] else None
+        if values.get("blind") is True:
+            self.top["corpus"]["parser"].read(Text)  # That refuses a missing parser by its key.
         if "vectors" in given:
             values |= _vectors(given["vectors"])
         try:
-            recipe = Recipe.for_format(self.corpus_format, **values)
+            recipe = Recipe.for_format(self.corpus.format, **values)
         except InputError as error:
             name, _, problem = str(error).partition(": ")
             raise given[name].error(problem) if name in given else table.error(error) from None
         for name in recipe.operations:
             with given["operations"].blamed():
                 find_operation(name)
-        return recipe
+        return with_blinding(recipe, self.corpus.format, str(self.corpus.parser or ""))
 
     def _checksum(self, word_classes: Value) -> str | None:
         if word_classes.raw is False:
             return None
         if (path := word_classes.read(File)) not in self.word_classes:
             with word_classes.blamed():
-                self.word_classes[path] = read_word_classes(path, self.encoding)
+                self.word_classes[path] = read_word_classes(path, self.corpus.encoding)
         return self.word_classes[path].checksum
 
 
