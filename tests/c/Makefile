@@ -2,8 +2,9 @@
 LIBRARY := ../../plugin_c
 OUT ?= ../../build/c
 
-# Small shards and buffers without spare room let small examples reach what large ones do.
-SMALL ?= -DSVMTK_SHARD_ITEMS=48 -DSVMTK_TIGHT_BYTES=2048
+# Small shards, buffers without spare room, and fronts that are shared even at a loss let small
+# examples reach what large ones do.
+SMALL ?= -DSVMTK_SHARD_ITEMS=48 -DSVMTK_TIGHT_BYTES=2048 -DSVMTK_FETCH_COST=0
 COMMON := -std=gnu11 -pthread -I$(LIBRARY) $(SMALL)
 WRAPPED := $(patsubst %,-Xlinker --wrap=%,malloc calloc realloc free pthread_create)
 

@@ -95,3 +95,35 @@ def test_shares_add_up(spec):
     support = kernel.prepare(trees)
     found = [kernel.shares(tree, support, weights).nodes[0].sum() for tree in trees]
     assert_allclose(found, expected @ weights, rtol=1e-9, atol=1e-12)
+
+
+@cache
+def decorated_case(spec):
+    """Nodes whose children begin with one of a few runs of leaves, which the engine shares.
+
+    The same labels come as leaves and as inner nodes, both within such a run and behind it.
+    """
+    rng = random.Random(spec)
+    runs = ["", "x", "xyz", "xaz", "yxbz", "xyzxy", "xyzxy", "zzyab"]
+
+    def node(depth):
+        leaves = [(label, ()) for label in rng.choice(runs)]
+        inner = [node(depth - 1) for _ in range(rng.randint(0, 1) if depth else 0)]
+        late_leaves = [(label, ()) for label in rng.choice(["", "", "x", "b"])]
+        return rng.choice("ab"), (*leaves, *inner, *late_leaves)
+
+    columns = [node(2) for _ in range(150)]
+    queries = [node(2) for _ in range(3)] + [("a", (node(1), ("x", ()), node(0), ("z", ())))]
+    expected = np.array([[KERNELS[spec](x, y) for y in columns] for x in queries], float)
+    return list(map(oracles.bracketed, queries)), list(map(oracles.bracketed, columns)), expected
+
+
+@pytest.mark.parametrize(
+    "spec", ["ptk:l=0.3,m=0.9,tf=5", "uptk:l=0.6,m=0.5", "ptk:l=0.9,m=0.8,cap=3"]
+)
+def test_nodes_that_begin_with_the_same_leaves(spec, isa):
+    queries, columns, expected = decorated_case(spec)
+    kernel = Kernel(f"{spec},n=0")
+    index, rows = kernel.prepare(columns).columns(), kernel.prepare(queries)
+    assert_allclose(index.rows(rows), expected, rtol=1e-12)
+    assert_allclose(index.rows(rows, np.float32), expected, rtol=1e-5)

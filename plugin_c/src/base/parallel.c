@@ -36,6 +36,7 @@ void svmtk_workspace_release(svmtk_workspace *workspace) {
     free(workspace->children.data);
     free(workspace->values.data);
     free(workspace->programme.data);
+    free(workspace->fronts.data);
     free(workspace->sums.data);
     free(workspace->totals.data);
     free(workspace->terms.data);

@@ -12,7 +12,8 @@ typedef struct {
     svmtk_buffer cuts, reaches, fragments;
     svmtk_buffer requests, packed, products;           /* multiplying dense vectors */
     svmtk_buffer matches, children, values, programme; /* comparing two items */
-    svmtk_buffer sums, totals, terms;                  /* assembling a row */
+    svmtk_buffer fronts;
+    svmtk_buffer sums, totals, terms; /* assembling a row */
 } svmtk_workspace;
 
 void svmtk_workspace_release(svmtk_workspace *workspace);

@@ -108,12 +108,16 @@ static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, con
     return value_count;
 }
 
+INLINE bool may_match(const query_child *child, const svmtk_block *block) {
+    return block->filter[child->filter_word] & child->filter_mask;
+}
+
 INLINE void filter_children(query_node *query, const svmtk_block *block) {
     const query_child **next = query->active;
     for (const query_child *child = query->children; child < query->children + query->child_count;
          child++) {
         *next = child;
-        next += (block->filter[child->filter_word] & child->filter_mask) != 0;
+        next += may_match(child, block);
     }
     query->active_count = (uint32_t)(next - query->active);
 }
@@ -130,7 +134,7 @@ INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
         filter_children(&query, block);
         for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
             lanes other = {cells + lane, block->child_count, block->attribute_count,
-                           cosines ? cosines + first + lane : NULL};
+                           .cosines = cosines ? cosines + first + lane : NULL};
             bool is_used = !lane || first + lane < count;
             store(values + first + lane,
                   is_used ? run_recurrence(recurrence, &query, &other) : splat(0));
@@ -138,11 +142,73 @@ INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
     }
 }
 
+INLINE void filter_late_children(query_node *query, const svmtk_block *block) {
+    query->active_count = 0;
+    for (uint32_t i = 0; i < query->late_count; i++) {
+        query->active[query->active_count] = query->late[i];
+        query->active_count += may_match(query->late[i], block);
+    }
+}
+
+/* Finds the late children, and makes room for the fronts' totals and for what they carry over. */
+static real *prepare_fronts(query_node *query, const svmtk_layout *layout,
+                            const svmtk_group *fronts, svmtk_workspace *workspace) {
+    size_t stride = (size_t)svmtk_block_count(fronts) * SVMTK_BLOCK;
+    real *totals = svmtk_reserve_aligned(&workspace->fronts, (query->child_count + 1) * stride,
+                                         sizeof *totals);
+    query->late_count = 0;
+    for (uint32_t i = 0; totals && i < query->child_count; i++) {
+        query_child *child = &query->children[i];
+        if (child->id_count && layout->groups[child->group].follows_a_front) {
+            query->late[query->late_count++] = child;
+            child->after_fronts = totals + query->late_count * stride;
+        }
+    }
+    return totals;
+}
+
+OUTLINE void compare_fronts(query_node query, const svmtk_layout *layout, const svmtk_group *fronts,
+                            real *restrict totals) {
+    const svmtk_block *block = layout->blocks + fronts->first_block;
+    for (uint32_t first = 0; first < fronts->inner_count; first += SVMTK_BLOCK, block++) {
+        const int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
+        filter_children(&query, block);
+        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
+            lanes other = {.cells = cells + lane, .child_count = block->child_count};
+            store(totals + first + lane, partial_tree_fronts(&query, &other, first + lane));
+        }
+    }
+}
+
+OUTLINE void compare_behind_fronts(query_node query, const svmtk_layout *layout,
+                                   const svmtk_group *group, const real *totals,
+                                   real *restrict values) {
+    const svmtk_block *block = layout->blocks + group->first_block;
+    for (uint32_t first = 0; first < group->inner_count; first += SVMTK_BLOCK, block++) {
+        const int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
+        filter_late_children(&query, block);
+        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
+            lanes other = {cells + STRIDE + lane, block->child_count - 1u, .follow_fronts = true,
+                           .fronts = cells + lane};
+            store(values + first + lane, partial_tree_behind(&query, &other, totals));
+        }
+    }
+}
+
 /* The commonest recurrences get a loop of their own, without a choice in it. */
-OUTLINE void compare_group(svmtk_recurrence recurrence, const query_node *query,
-                           const svmtk_layout *layout, const key_match *match, real *values) {
+OUTLINE bool compare_group(svmtk_recurrence recurrence, query_node *query,
+                           const svmtk_layout *layout, const key_match *match,
+                           svmtk_workspace *workspace, real *values) {
     const svmtk_group *group = &layout->groups[match->group];
-    if (recurrence == SVMTK_PARTIAL_TREE) {
+    if (group->fronts) {
+        const svmtk_group *fronts = &layout->groups[group->fronts];
+        real *totals = prepare_fronts(query, layout, fronts, workspace);
+        if (!totals) {
+            return false;
+        }
+        compare_fronts(*query, layout, fronts, totals);
+        compare_behind_fronts(*query, layout, group, totals, values);
+    } else if (recurrence == SVMTK_PARTIAL_TREE) {
         compare_blocks(SVMTK_PARTIAL_TREE, *query, layout, group, NULL, values);
     } else if (recurrence == SVMTK_SMOOTHED_TREE) {
         compare_blocks(SVMTK_SMOOTHED_TREE, *query, layout, group, match->cosines, values);
@@ -154,6 +220,7 @@ OUTLINE void compare_group(svmtk_recurrence recurrence, const query_node *query,
     if (group->has_leaf) {
         values[group->inner_count] = (real)(query->factor->leaf - query->factor->base);
     }
+    return true;
 }
 
 /* From a cosine for each distinct word of the group to one for each subtree, kept in room. */
@@ -295,7 +362,9 @@ static bool compare_nodes(const svmtk_factor *factor, const svmtk_item *item,
             real *own = values + match->first_value;
             select_node(&query, item, node, found, values);
             spread_cosines(layout, match, totals);
-            compare_group(node->recurrence, &query, layout, match, own);
+            if (!compare_group(node->recurrence, &query, layout, match, workspace, own)) {
+                return false;
+            }
             find_variation(match, own);
         }
     }

@@ -51,7 +51,8 @@ static bool cut_shards(svmtk_index *index) {
     return index->shards;
 }
 
-static bool build_channel(svmtk_channel *channel, const svmtk_item *const *items, size_t *bytes) {
+static bool build_channel(const svmtk_factor *factor, svmtk_channel *channel,
+                          const svmtk_item *const *items, size_t *bytes) {
     channel->weights = svmtk_allocate(channel->count, sizeof *channel->weights, bytes);
     channel->squares = svmtk_allocate(channel->count, sizeof *channel->squares, bytes);
     if (!channel->weights || !channel->squares) {
@@ -63,7 +64,8 @@ static bool build_channel(svmtk_channel *channel, const svmtk_item *const *items
         channel->squares[i] = items[i]->square;
         channel->is_one_each &= channel->columns[i] == i;
     }
-    return svmtk_layout_build(&channel->layout, items, channel->count, bytes) &&
+    bool may_share_fronts = !factor->cap; /* a cap would need a front's values for each length */
+    return svmtk_layout_build(&channel->layout, items, channel->count, may_share_fronts, bytes) &&
            svmtk_postings_build(&channel->postings, items, channel->count, bytes);
 }
 
@@ -83,7 +85,8 @@ static size_t collect_channel(svmtk_example *const *examples, size_t count, size
     return found;
 }
 
-static bool build_factor(svmtk_shard *shard, svmtk_example *const *examples, size_t factor) {
+static bool build_factor(const svmtk_kernel *kernel, svmtk_shard *shard,
+                         svmtk_example *const *examples, size_t factor) {
     svmtk_shard_factor *part = &shard->factors[factor];
     size_t most = SVMTK_SHARD_ITEMS + SVMTK_MAX_PARTS + 1;
     size_t channel_count = 0;
@@ -107,7 +110,7 @@ static bool build_factor(svmtk_shard *shard, svmtk_example *const *examples, siz
         ok = channel->columns;
         if (ok) {
             memcpy(channel->columns, columns, channel->count * sizeof *columns);
-            ok = build_channel(channel, items, &shard->bytes);
+            ok = build_channel(&kernel->factors[factor], channel, items, &shard->bytes);
             shard->has_panels |= channel->layout.words || channel->postings.panel.width;
         }
     }
@@ -125,7 +128,7 @@ static bool build_shard(void *context, size_t number, svmtk_workspace *workspace
     shard->factors = svmtk_allocate(index->kernel->factor_count, sizeof *shard->factors, NULL);
     bool ok = shard->factors;
     for (size_t i = 0; ok && i < index->kernel->factor_count; i++) {
-        ok = build_factor(shard, index->examples + shard->first, i);
+        ok = build_factor(index->kernel, shard, index->examples + shard->first, i);
     }
     return ok || svmtk_out_of_memory(error);
 }

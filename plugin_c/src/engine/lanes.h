@@ -32,6 +32,15 @@ INLINE void store(real *to, vec values) {
     memcpy(to, &values, sizeof values);
 }
 
+/* from[at[lane]] in each lane. Where the indices are in memory, this beats a gather instruction. */
+INLINE vec pick(const real *from, const int32_t *at) {
+    real values[WIDTH];
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
+        values[lane] = from[at[lane]];
+    }
+    return load(values);
+}
+
 /* below(a, n)           the lanes in which a < n
  * equal(a, n)           the lanes in which a == n
  * at_least(v, w)        the lanes in which v >= w

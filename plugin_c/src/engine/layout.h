@@ -15,11 +15,14 @@ typedef struct {
     uint32_t first_id;
     uint32_t inner_count;
     uint32_t first_block;
+    uint32_t fronts; /* the group of its subtrees' fronts (subtrees.h), or 0 */
     bool has_leaf;
+    bool follows_a_front; /* in some subtree */
 } svmtk_group;
 
 /* Its cells are columns of SVMTK_BLOCK: the first children, the second ones, ..., the attributes.
- * Shorter subtrees are padded at the end with cells that match nothing. */
+ * Shorter subtrees are padded at the end with cells that match nothing, and shorter fronts at the
+ * beginning. A child's cell has its id, and a front's cell has its place in its group. */
 typedef struct {
     uint64_t filter[SVMTK_FILTER_WORDS]; /* a Bloom filter of the children's groups */
     uint32_t first_column;
@@ -68,7 +71,7 @@ static inline const svmtk_panel *svmtk_word_panel(const svmtk_layout *layout, in
 
 /* False if there is no memory. Adds what it keeps to *bytes. */
 bool svmtk_layout_build(svmtk_layout *layout, const svmtk_item *const *items, size_t count,
-                        size_t *bytes);
+                        bool may_share_fronts, size_t *bytes);
 void svmtk_layout_release(svmtk_layout *layout);
 
 #endif

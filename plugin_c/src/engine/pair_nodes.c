@@ -64,7 +64,7 @@ static double compare_node(const comparison *pair, const query_node *query, cons
         const svmtk_node *v = &pair->b->nodes[match.first_id + i];
         double cosine = u->word ? svmtk_cosine(pair->a, u, pair->b, v) : 0;
         lanes other = {pair->b->cells + v->first_cell, v->child_count, v->attribute_count,
-                       u->word ? &cosine : NULL};
+                       .cosines = u->word ? &cosine : NULL};
         values[i] = v->recurrence == SVMTK_LEAF ? factor->leaf - factor->base
                                                 : run_recurrence(v->recurrence, query, &other);
         sum += v->is_counted ? values[i] + offset : 0;

@@ -27,10 +27,12 @@ typedef struct {
     uint32_t position;
     variation kind;
     uint32_t exception;
+    uint32_t group;
     uint32_t filter_word; /* its key in a block's filter */
     uint64_t filter_mask;
     const real *values; /* its X against those subtrees */
     real constant;      /* D - X */
+    real *after_fronts; /* for each front, what it carries over to this child (ptk_lanes.h) */
 } query_child;
 
 typedef struct {
@@ -44,6 +46,8 @@ typedef struct {
     query_child *children;
     const query_child **active; /* the children that may match in some lane, in order */
     uint32_t active_count;
+    const query_child **late; /* those that may match behind a front */
+    uint32_t late_count;
     real *powers; /* of lambda */
     vec *programme;
 } query_node;
@@ -52,7 +56,9 @@ typedef struct {
     const int32_t *cells;
     uint32_t child_count;
     uint32_t attribute_count;
-    const real *cosines; /* with the query node's word, or NULL */
+    const real *cosines;   /* with the query node's word, or NULL */
+    bool follow_fronts;    /* then the children are only those behind each subtree's front */
+    const int32_t *fronts; /* which front that is */
 } lanes;
 
 INLINE ids cell(const lanes *other, uint32_t column) {
@@ -165,7 +171,7 @@ static bool begin_query(const svmtk_factor *factor, const svmtk_item *item, size
                         svmtk_workspace *workspace, query_node *query) {
     size_t cap = (size_t)factor->cap;
     size_t depth = cap > 2 && cap < widest && cap < item->widest ? cap : 2;
-    size_t each = sizeof *query->children + sizeof *query->active + sizeof *query->powers;
+    size_t each = sizeof *query->children + 2 * sizeof *query->active + sizeof *query->powers;
     *query = (query_node){.factor = factor,
                           .lambda = (real)factor->lambda,
                           .mu = (real)factor->mu,
@@ -177,7 +183,8 @@ static bool begin_query(const svmtk_factor *factor, const svmtk_item *item, size
         return false;
     }
     query->active = (const query_child **)(query->children + item->widest);
-    query->powers = (real *)(query->active + item->widest);
+    query->late = query->active + item->widest;
+    query->powers = (real *)(query->late + item->widest);
     for (uint32_t i = 0; i < item->widest; i++) {
         query->powers[i] = i ? query->powers[i - 1] * query->lambda : 1;
     }
@@ -201,6 +208,7 @@ INLINE void select_node(query_node *query, const svmtk_item *item, const svmtk_n
                           .position = i,
                           .kind = match.kind,
                           .exception = match.exception,
+                          .group = match.group,
                           .filter_word = svmtk_filter_word(match.group),
                           .filter_mask = match.id_count ? svmtk_filter_mask(match.group) : 0,
                           .values = values + match.first_value,

@@ -7,7 +7,10 @@
  *   S(i,j) = R(i,j) + lambda * S(i-1,j)
  *
  * which covers all lengths in one pass, and never subtracts. A row i that matches in no lane only
- * decays S, so it is skipped, and the next row makes up for it. */
+ * decays S, so it is skipped, and the next row makes up for it.
+ *
+ * The columns of a shared front (engine/subtrees.h) are computed once. With f the last of them, all
+ * that they add to a later E(i,j) is the term lambda^(j-1-f) * S(i-1,f) beside the 1. */
 
 /* One row of the programme. The calls give kind and is_first as constants, for tight loops. */
 INLINE vec partial_tree_row(query_child child, variation kind, bool is_first, const lanes *other,
@@ -15,12 +18,18 @@ INLINE vec partial_tree_row(query_child child, variation kind, bool is_first, co
     real decay = skipped * lambda;
     vec run = splat(0);
     vec diagonal = splat(0);
+    vec carried = other->follow_fronts ? pick(child.after_fronts, other->fronts) : splat(0);
     for (uint32_t j = 0; j < other->child_count; j++) {
-        vec ending = value_of_kind(&child, kind, other, j);
+        vec before = splat(1);
+        if (other->follow_fronts) {
+            before += carried;
+            carried *= lambda;
+        }
         if (!is_first) {
-            ending *= 1 + skipped * diagonal;
+            before += skipped * diagonal;
             diagonal = prefix[j];
         }
+        vec ending = before * value_of_kind(&child, kind, other, j);
         run = ending + lambda * run;
         prefix[j] = is_first ? run : run + decay * diagonal;
         total += ending;
@@ -50,6 +59,37 @@ INLINE vec partial_tree_unlimited(const query_node *node, const lanes *other) {
         total = add_partial_tree_row(node, i, false, other, total);
     }
     return total;
+}
+
+/* Returns the sum of E over the fronts' columns, and keeps S(i-1,f) for each late child i. */
+INLINE vec partial_tree_fronts(const query_node *node, const lanes *fronts, uint32_t first_front) {
+    vec total = splat(0);
+    uint32_t done = 0;
+    for (uint32_t i = 0; i <= node->late_count; i++) {
+        uint32_t position = i < node->late_count ? node->late[i]->position : node->child_count;
+        for (; done < node->active_count && node->active[done]->position < position; done++) {
+            total = done ? add_partial_tree_row(node, done, false, fronts, total)
+                         : add_partial_tree_row(node, 0, true, fronts, total);
+        }
+        if (i < node->late_count) {
+            vec carried = splat(0);
+            if (done) {
+                carried = node->powers[position - 1 - node->active[done - 1]->position] *
+                          node->programme[fronts->child_count - 1];
+            }
+            store(node->late[i]->after_fronts + first_front, carried);
+        }
+    }
+    return total;
+}
+
+/* X, given those sums. */
+INLINE vec partial_tree_behind(const query_node *node, const lanes *other, const real *totals) {
+    vec total = pick(totals, other->fronts);
+    if (node->active_count) {
+        total += partial_tree_unlimited(node, other);
+    }
+    return node->mu * total;
 }
 
 /* A cap needs E, R and S for each length p: E_p(i,j) = D(a_i, b_j) * S_(p-1)(i-1,j-1). */
