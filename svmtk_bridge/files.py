@@ -8,7 +8,6 @@ import gzip
 import io
 import os
 import re
-import secrets
 import shutil
 import stat
 import sys
@@ -284,7 +283,7 @@ def _real(path: Path) -> Path:
 
 
 def _hidden_beside(path: Path) -> Path:
-    return path.with_name(f".svmtk-{secrets.token_hex(6)}{path.suffix[:20]}")
+    return path.with_name(f".svmtk-{os.urandom(6).hex()}{path.suffix[:20]}")
 
 
 def _about(path: StrPath, error: OSError) -> OSError:

@@ -19,6 +19,9 @@ from svmtk_bridge.cli.flags import flag
 from svmtk_bridge.errors import InputError, ToolError, spelling_parameters
 
 _ALLOCATIONS_PER_COLLECTION = 200_000
+_BLAS_PATIENCE = "20"
+"""OpenBLAS's idle threads spin for 2 to this power of cycles. By default, importing NumPy takes a
+core for a tenth of a second."""
 
 
 class Command(click.Command):
@@ -32,6 +35,7 @@ class Command(click.Command):
 @contextmanager
 def session() -> Iterator[None]:
     """Messages name flags, a warning is one line, and an expected error has no traceback."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", _BLAS_PATIENCE)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with (

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any, get_args
 
-from svmtk_bridge.corpora.formats import FORMATS, format_named
+from svmtk_bridge import corpora
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples.notes import Notes, refuse_differences
 from svmtk_bridge.structures import is_structure_parser
@@ -172,7 +172,7 @@ class Recipe(Options):
         corpus_format : the name of a format, such as "semeval".
         values : any other parameters of `Recipe`.
         """
-        row = format_named(corpus_format)
+        row = corpora.format_named(corpus_format)
         return cls.from_dict({"task": row.task, "negative": row.negative or cls.negative, **values})
 
 
@@ -180,7 +180,7 @@ def with_blinding(recipe: Recipe, corpus_format: str, parser: str) -> Recipe:
     """The recipe with the parser's name as `blind`, if that is asked for or usual in the format."""
     if recipe.blind is True and not parser:
         raise InputError(f"blind: parses the sentences anew, so it needs {parameter('parser')}")
-    is_usual = corpus_format in FORMATS and FORMATS[corpus_format].blinds
+    is_usual = corpus_format in corpora.FORMATS and corpora.FORMATS[corpus_format].blinds
     is_default = recipe.blind is None and is_usual and recipe.rules.needs_mentions
     if parser and (is_default or recipe.blind is True):
         return replace(recipe, blind=parser)

@@ -11,6 +11,9 @@ _CHARACTERS_FOR_A_WORD = 100
 
 ENTITY_KEY = "NER"
 """The MISC key with the parser's entity tags. Stanza spells it in lower case."""
+OPENS, CLOSES = "Opens", "Closes"
+"""The MISC keys of a bracketed tree's leaves: the labels of the nodes that begin at a leaf, and a
+bracket for each that ends there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +111,10 @@ class Sentence:
             self.offsets[mention.start][0],
             self.offsets[mention.end - 1][1],
         )
+
+
+def is_bracketed(sentence: Sentence) -> bool:
+    return all(OPENS in token.misc for token in sentence.tokens)
 
 
 def without_misc(sentence: Sentence, key: str) -> Sentence:

@@ -1,11 +1,14 @@
-"""How a corpus was read. Example files and models store it, so that nobody has to repeat it."""
+"""How a corpus was read. Example files and models store it, so that nobody has to repeat it.
+
+Whatever opens such a file imports this one, so it imports no reader until it needs one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from svmtk_bridge.corpora.formats import FORMATS
-from svmtk_bridge.corpora.source import Source
-from svmtk_bridge.corpora.spacy_parser import name_of
+if TYPE_CHECKING:
+    from svmtk_bridge.corpora.source import Source
 
 
 @dataclass(frozen=True)
@@ -21,14 +24,16 @@ class Reading:
     """The name or folder that loads the parser again."""
 
     @classmethod
-    def of(cls, source: Source) -> "Reading":
+    def of(cls, source: "Source") -> "Reading":
         """The part of a source's options that is worth remembering."""
+        from svmtk_bridge.corpora.spacy_parser import name_of
+
         parser = name_of(source.parser) if source.parser else ""
         return cls(
             source.format, list(source.texts), source.label or "", source.group or "", parser
         )
 
-    def completing(self, source: Source) -> Source:
+    def completing(self, source: "Source") -> "Source":
         """The source, with these options wherever it has none of its own."""
         # CoNLL-U input is its own parse, unless the training input was parsed anew too.
         is_parsed = bool(source.parses) or (source.format == "conllu" != self.format)
@@ -45,5 +50,7 @@ class Reading:
 
     def _has_columns_of(self, format: str) -> bool:
         """Columns keep their meaning within one format, and from one kind of table to another."""
+        from svmtk_bridge.corpora.formats import FORMATS
+
         tables = [name for name, row in FORMATS.items() if row.has_trees and "group" in row.columns]
         return format == self.format or (format in tables and self.format in tables)

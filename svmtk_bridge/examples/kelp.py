@@ -13,7 +13,6 @@ from svmtk_bridge.examples.example import Example, format_info
 from svmtk_bridge.examples.lines import format_line, parse_line
 from svmtk_bridge.examples.notes import Notes
 from svmtk_bridge.files import StrPath, plain_name
-from svmtk_bridge.vectors.static import read_word_space
 from svmtk_bridge.vectors.table import NAMES, VectorTable, noted
 
 _KINDS = {"T": "tree", "V": "vector", "DV": "dense vector", "S": "text", "SQ": "sequence"}
@@ -54,6 +53,8 @@ def recognises(path: StrPath, line: str) -> bool:
 
 def word_space(path: StrPath) -> VectorTable:
     """The table in which `sptk:sim=kelp` looks up the words of trees."""
+    from svmtk_bridge.vectors.static import read_word_space  # Slow to import.
+
     names, rows = read_word_space(path)
     if not any("::" in name for name in names):
         raise InputError(

@@ -7,9 +7,7 @@ from itertools import groupby, pairwise
 from typing import Any, ClassVar
 
 from svmtk_bridge.corpora.classes import is_list, label_of, listed_classes
-from svmtk_bridge.corpora.document import Document, Mention, Row, Sentence, Token
-from svmtk_bridge.corpora.formats.ptb import is_bracketed
-from svmtk_bridge.corpora.origin import origin_of
+from svmtk_bridge.corpora.document import Document, Mention, Row, Sentence, Token, is_bracketed
 from svmtk_bridge.errors import InputError, LimitError, parameter
 from svmtk_bridge.examples.example import format_number
 from svmtk_bridge.quoting import shortened
@@ -129,6 +127,8 @@ class Sentences(Task):
         return "a word"
 
     def place(self, document: Document, gold: Gold) -> None:
+        from svmtk_bridge.corpora.origin import origin_of  # Slow to import.
+
         skips_words = self.options.classes == NUMBERS and origin_of(document).skip_bad
         for number, sentence in enumerate(document.sentences):
             if not sentence.label:

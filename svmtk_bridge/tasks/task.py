@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from svmtk_bridge.corpora.document import Document, Mention, Range, Relation, Sentence, Unplaced
-from svmtk_bridge.corpora.origin import MentionRole
 from svmtk_bridge.errors import InputError, LimitError
 from svmtk_bridge.examples import Miss
 from svmtk_bridge.tasks.candidates import (
@@ -28,6 +27,8 @@ from svmtk_bridge.trees.tree import Tree
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    from svmtk_bridge.corpora.origin import MentionRole
 
 MAX_WORDS = 1500
 
@@ -70,7 +71,7 @@ class Task(ABC):
     """The score by which settings are chosen."""
 
     @property
-    def mention_role(self) -> MentionRole:
+    def mention_role(self) -> "MentionRole":
         if self.needs_mentions:
             return "given"
         return "sought" if self.finds == "entities" else "ignored"

@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from svmtk_bridge.corpora.document import Sentence, Token
-from svmtk_bridge.corpora.formats.ptb import CLOSES, OPENS
+from svmtk_bridge.corpora.document import CLOSES, OPENS, Sentence, Token
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.decorations import Decoration, combined
 from svmtk_bridge.trees.operations import ARTIFICIAL_ROOT

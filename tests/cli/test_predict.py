@@ -88,6 +88,20 @@ def test_models_of_svm_learn_give_what_svm_classify_gives(run, tmp_path, kernel)
     np.testing.assert_allclose(np.loadtxt(tmp_path / "out"), expected, atol=1e-4)
 
 
+def test_training_and_predicting_start_without_what_converting_needs(formats, tmp_path):
+    script = """
+import sys
+from svmtk_bridge.cli import main
+main(["train", "v1.dat", sys.argv[1], "-c", "1"], standalone_mode=False)
+main(["predict", "v1.dat", sys.argv[1]], standalone_mode=False)
+slow = {"corpora.formats", "corpora.source", "conversion.converter", "vectors.encoder"}
+loaded = {name.removeprefix("svmtk_bridge.") for name in sys.modules}
+assert not loaded & {*slow, "multiprocessing"}, loaded & slow
+"""
+    command = [sys.executable, "-c", script, tmp_path / "model"]
+    subprocess.run(command, cwd=formats / "model", check=True)
+
+
 def test_neither_scikit_learn_nor_scipy_is_imported(formats, tmp_path):
     script = """
 import sys

@@ -8,15 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from svmtk_bridge.corpora.document import Row, Sentence, Token
+from svmtk_bridge.corpora.document import CLOSES, OPENS, Row, Sentence, Token
 from svmtk_bridge.corpora.rows import bad_row, row_document
 from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Standoff, joined
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import read_lines
 
-OPENS, CLOSES = "Opens", "Closes"
-"""The labels of the nodes that begin at a leaf, and a bracket for each that ends there."""
 SUFFIXES = (".mrg", ".ptb", ".trees", ".tree")
 _WORD = r"[^\s()]+(?:[^\S\t-\r ][^\s()]+)*"
 """A no-break space may be within a word, as in Stanford's `1 1/2`, but ends a label."""
@@ -137,7 +135,3 @@ def text_or_tree_document(
         f"{place}: found a text that is no bracketed tree; name a spaCy model, as in "
         f"{parameter('parser', 'en_core_web_md')}, or CoNLL-U files with {parameter('parses')}"
     )
-
-
-def is_bracketed(sentence: Sentence) -> bool:
-    return all(OPENS in token.misc for token in sentence.tokens)
