@@ -1,7 +1,7 @@
 """One document's annotations. A faulty one stops the run, or with `skip_bad` is counted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -12,6 +12,7 @@ from svmtk_bridge.corpora.standoff import Span, Standoff
 from svmtk_bridge.errors import InputError, parameter
 
 MISFIT = "a span does not fit the text"
+UNREAD = "its line cannot be read"
 
 
 def unplaced_relation(relation: Relation, reason: str, spans: dict[str, Span]) -> Unplaced:
@@ -42,6 +43,18 @@ class Annotations:
                 f"{place}: {problem}; correct it, or count it and go on with "
                 f"{parameter('skip_bad', True)}"
             )
+
+    def refuse_line(
+        self, place: str, line: str, expected: str, lost: Iterable[Span | Relation]
+    ) -> None:
+        """Refuse a line that cannot be read, or count it and the annotations that it has `lost`."""
+        self.refuse(place, f"found {line[:60]!r}; {expected}")
+        self.remarks["lines that cannot be read"] += 1
+        for annotation in lost:
+            if isinstance(annotation, Span):
+                self.add_span(place, annotation)
+            else:
+                self.add_unplaced(annotation, UNREAD)
 
     def add_span(self, place: str, span: Span) -> None:
         if span.id in self.spans:
@@ -103,8 +116,8 @@ class Annotations:
 
     def add_relation(self, place: str, relation: Relation) -> None:
         """Add a relation, after all the mentions."""
-        arguments = (relation.first, relation.second)
-        if missing := [key for key in arguments if key not in self.spans]:
+        missing = [key for key in (relation.first, relation.second) if key not in self.spans]
+        if missing:
             self.refuse(
                 place,
                 f"the relation {relation.id} points to {missing[0]}, "

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import Any
@@ -37,10 +38,7 @@ def csv_rows(path: Path, lines: Iterable[str], delimiter: str, start: int = 1) -
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     first = start
     try:
-        while True:
-            cells = _next_row(reader)
-            if cells is None:
-                return
+        for cells in iter(partial(_next_row, reader), None):
             yield first, cells
             first = start + reader.line_num
     except csv.Error as error:

@@ -11,11 +11,6 @@ from svmtk_bridge.errors import InputError
 _MOST_PAIRS = 100_000
 
 
-def is_novelty(value: str) -> bool:
-    """Whether this is BioRED's mark of a new or a known finding. Its relations are undirected."""
-    return value.strip().casefold() in ("novel", "no")
-
-
 class Concepts:
     """The mentions of each concept in one document."""
 

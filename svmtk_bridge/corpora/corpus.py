@@ -81,7 +81,7 @@ def read_corpus(
 
 def read_annotations(source: Source) -> list[Standoff]:
     """Read all of a corpus before any of it is parsed, so that a fault shows at once."""
-    format_named(source.format)
+    format_named(source.format)  # Plain text is refused here.
     if source.target and source.format != "conllu":
         raise InputError(
             f"{parameter('target')} is for {parameter('format', 'conllu')}; "

@@ -45,12 +45,12 @@ def make_documents(items: Iterable[Any], parser: Parser | None = None) -> list[D
     reading = Reading(parser=name_of(parser) if parser else "")
     unparsed = [each for each in standoffs if _needs_parse(each)]
     parsed: Iterator[Document] = iter(())
-    if unparsed and parser is None:
-        raise InputError(
-            f"{unparsed[0].place}: has no dependency parse; name a spaCy model, as in "
-            f"{parameter('parser', 'en_core_web_md')}"
-        )
-    if unparsed and parser is not None:
+    if unparsed:
+        if parser is None:
+            raise InputError(
+                f"{unparsed[0].place}: has no dependency parse; name a spaCy model, as in "
+                f"{parameter('parser', 'en_core_web_md')}"
+            )
         has_relations = any(each.relations for each in standoffs)
         parsed = parse_documents(unparsed, parser, has_relations, reading)
     # A recogniser makes mistakes. Entities that are right in every Doc are the annotation itself.
@@ -92,7 +92,8 @@ def is_parsed(value: Any) -> bool:
 
 
 def _standoff(item: Any, number: int, is_source: bool) -> Standoff:
-    fields, place = dict(item) if isinstance(item, Mapping) else {"text": item}, f"item {number}"
+    place = f"item {number}"
+    fields = dict(item) if isinstance(item, Mapping) else {"text": item}
     unknown = [key for key in fields if key not in _KEYS]
     if unknown:
         raise InputError(f"{place}: found the key {unknown[0]!r}; a record has {', '.join(_KEYS)}")
@@ -101,46 +102,59 @@ def _standoff(item: Any, number: int, is_source: bool) -> Standoff:
     texts = [part.text if is_spacy(part) else part for part in parts]
     texts = [Record({"text": each}, place).text("text", is_source=is_source) for each in texts]
     text, ranges = joined(texts, "\n\n")
-    # Each Doc or Span, with what its offsets lack of those in the whole text.
+    # Each Doc or Span, with the shift from its offsets to those in the whole text.
     docs = [
         (part, start - getattr(part, "start_char", 0))
         for part, (start, _) in zip(parts, ranges, strict=True)
         if is_spacy(part)
     ]
-    entities = [(e.start_char + by, e.end_char + by, e.label_) for d, by in docs for e in d.ents]
+    entities = [
+        (entity.start_char + shift, entity.end_char + shift, entity.label_)
+        for doc, shift in docs
+        for entity in doc.ents
+    ]
     # A class may be a number of NumPy's, and the spans an array.
     plain = {key: v.tolist() if hasattr(v, "tolist") else v for key, v in fields.items()}
     record = Record({"spans": entities, **plain}, place)
-    label = group = ""
-    if isinstance(plain.get("label"), list | tuple | set):
-        label = label_of(class_names(list(plain["label"]), "label", place), place) or NO_CLASS
-    elif "label" in fields:
-        label = label_of(class_names(plain["label"], "label", place), place)
-        if not label:
-            raise InputError(f"{place}: found the label {plain['label']!r}; give a class")
-    if "group" in fields:
-        group = record.name("group")
-    name, row = record.name("name", str(number)), Row(texts=ranges, label=label, group=group)
-    annotations = Annotations(place, skip_bad=None)
+    name = record.name("name", str(number))
+    group = record.name("group") if "group" in plain else ""
+    label = _label(plain["label"], place) if "label" in plain else ""
+    row = Row(texts=ranges, label=label, group=group)
+    standoff = _annotations(record, text).on(name, text, place, row=row)
+    if len(docs) < len(parts):
+        return standoff
+    if not all(map(is_parsed, parts)):
+        words = [(w.idx + shift, w.idx + shift + len(w)) for doc, shift in docs for w in doc]
+        return replace(standoff, words=tuple(words))
+    sentences = [each for doc, shift in docs for each in _sentences(doc, shift) if each.tokens]
+    named = (replace(each, id=f"{name}-{number}") for number, each in enumerate(sentences, 1))
+    return replace(standoff, sentences=tuple(named))
+
+
+def _label(value: Any, place: str) -> str:
+    """An empty list says that the text has none of the classes."""
+    if isinstance(value, list | tuple | set):
+        return label_of(class_names(list(value), "label", place), place) or NO_CLASS
+    label = label_of(class_names(value, "label", place), place)
+    if not label:
+        raise InputError(f"{place}: found the label {value!r}; give a class")
+    return label
+
+
+def _annotations(record: Record, text: str) -> Annotations:
+    annotations = Annotations(record.place, skip_bad=None)
     mentions = []
     for index, span in enumerate(record.parts("spans", "start", "end", "type")):
-        quote = Quote([(span.field("start", int), span.field("end", int))], None, place)
-        mentions.append(
-            (span.name("id", str(index)), span.name(span.which("type", "label")), quote)
-        )
+        quote = Quote([(span.field("start", int), span.field("end", int))], None, record.place)
+        kind = span.name(span.which("type", "label"))
+        mentions.append((span.name("id", str(index)), kind, quote))
     annotations.add_quotes(mentions, [text], [characters])
     for index, each in enumerate(record.parts("relations", "head", "tail", "type")):
-        kind, ids = each.name(each.which("type", "label")), (each.name("head"), each.name("tail"))
-        symmetric = bool(each.get("symmetric"))
-        annotations.add_relation(place, Relation(kind, *ids, id=str(index), symmetric=symmetric))
-    if len(docs) < len(parts):
-        return annotations.on(name, text, place, row=row)
-    if not all(map(is_parsed, parts)):
-        words = tuple((w.idx + by, w.idx + by + len(w)) for doc, by in docs for w in doc)
-        return annotations.on(name, text, place, row=row, words=words)
-    own = enumerate((each for doc, by in docs for each in _sentences(doc, by) if each.tokens), 1)
-    sentences = tuple(replace(each, id=f"{name}-{number}") for number, each in own)
-    return annotations.on(name, text, place, row=row, sentences=sentences)
+        kind = each.name(each.which("type", "label"))
+        ids = each.name("head"), each.name("tail")
+        relation = Relation(kind, *ids, id=str(index), symmetric=bool(each.get("symmetric")))
+        annotations.add_relation(record.place, relation)
+    return annotations
 
 
 def _sentences(part: Any, shift: int) -> Iterator[Sentence]:

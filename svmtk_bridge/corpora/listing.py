@@ -85,7 +85,8 @@ def find_files(inputs: Sequence[StrPath], *suffix_choices: tuple[str, ...]) -> l
 def _files_under(folder: Path, suffix_choices: Sequence[tuple[str, ...]]) -> list[Path]:
     visible = visible_files(folder)
     for suffixes in suffix_choices:
-        if files := [file for file in visible if has_suffix(file, *suffixes)]:
+        files = [file for file in visible if has_suffix(file, *suffixes)]
+        if files:
             return files
     wanted = " or ".join(suffix for suffixes in suffix_choices for suffix in suffixes)
     raise InputError(
@@ -114,7 +115,8 @@ def beside(path: Path, *suffixes: str) -> Path:
     stem = _EXTENSIONS.sub("", path.name)
     for name, suffix in product((plain_name(path).stem, stem), suffixes):
         for zipped, spelling in product(("", ".gz"), (suffix, suffix.upper(), suffix.title())):
-            if (other := path.with_name(name + spelling + zipped)).is_file():
+            other = path.with_name(name + spelling + zipped)
+            if other.is_file():
                 return other
     raise InputError(f"{path}: {stem}{suffixes[0]} is not beside it; put both files in one folder")
 
@@ -152,7 +154,8 @@ class Selection:
 
     def require_all(self, inputs: Iterable[StrPath]) -> None:
         """Refuse a list with names that no document answered to."""
-        for name, number in self._lines.items():
+        if self._lines:
+            name, number = next(iter(self._lines.items()))
             more = f" (nor {len(self._lines) - 1} more of the list)" if len(self._lines) > 1 else ""
             raise InputError(
                 f"{self._path}:{number}: there is no document {name[:80]!r}{more} in "

@@ -13,7 +13,7 @@ MAX_DEPTH = 200
 
 @dataclass(slots=True)
 class Element:
-    """Its content, with that of its descendants, is the file's text from `start` up to `end`."""
+    """An element, whose text lies in `content` from `start` up to `end`."""
 
     tag: str
     attributes: dict[str, str]
@@ -22,6 +22,20 @@ class Element:
     end: int = 0
     children: list["Element"] = field(default_factory=list)
     comment: str = ""
+    content: str = field(default="", repr=False)
+    """All the text between the tags of its file."""
+
+    @property
+    def text(self) -> str:
+        """Its own, with that of its descendants."""
+        return self.content[self.start : self.end]
+
+    def children_named(self, tag: str) -> list["Element"]:
+        return [child for child in self.children if child.tag == tag]
+
+    def text_of(self, tag: str) -> str:
+        """The text of the first child with this tag, or the empty string if there is none."""
+        return next((child.text for child in self.children_named(tag)), "")
 
     def find_all(self, *tags: str) -> Iterator["Element"]:
         """The descendants with one of these tags, in the order of the file."""
@@ -37,9 +51,18 @@ class Element:
     def require(self, *names: str) -> str:
         """The value of an attribute that must be there, under one of these names."""
         for name in names:
-            if value := self.attributes.get(name, "").strip():
-                return value
+            if self.attributes.get(name, "").strip():
+                return self.attributes[name].strip()
         raise InputError(f"{self.place}: <{self.tag}> has no {names[0]} attribute; add one")
+
+    def whole_number(self, name: str, written: str | None = None) -> int:
+        """The number that is `written` for it, or else in the attribute of this name."""
+        written = self.require(name) if written is None else written.strip()
+        if not re.fullmatch(r"-?[0-9]{1,12}", written):
+            raise InputError(
+                f"{self.place}: the {name.lower()} is {written[:20]!r}; write a whole number"
+            )
+        return int(written)
 
 
 def scraped(text: str, *tags: str) -> Iterator[tuple[str, dict[str, str]]]:
@@ -48,8 +71,8 @@ def scraped(text: str, *tags: str) -> Iterator[tuple[str, dict[str, str]]]:
         yield tag, dict(re.findall(r"""\b(\w+)\s*=\s*["']([^"']*)""", inside))
 
 
-def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:
-    """The root element, and all the text between the tags."""
+def read_xml(path: StrPath, encoding: str) -> Element:
+    """The root element."""
     source = read_text(path, encoding)
     markup = source.lstrip()
     if not markup:
@@ -57,7 +80,7 @@ def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:
     skipped_lines = source.count("\n", 0, len(source) - len(markup))
     parser = expat.ParserCreate()
     top = Element("", {}, str(path), 0)
-    open_elements = [top]
+    elements, open_elements = [], [top]
     pieces: list[str] = []
     length = 0
 
@@ -70,6 +93,7 @@ def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:
         element = Element(tag, attributes, place(), length)
         open_elements[-1].children.append(element)
         open_elements.append(element)
+        elements.append(element)
 
     def end(tag: str) -> None:
         open_elements.pop().end = length
@@ -102,4 +126,7 @@ def read_xml(path: StrPath, encoding: str) -> tuple[Element, str]:
             f"{error.offset + 1} ({expat.ErrorString(error.code)}); "
             "check the tags, and that & and < in text are written &amp; and &lt;"
         ) from error
-    return top.children[0], "".join(pieces)
+    content = "".join(pieces)
+    for element in elements:
+        element.content = content
+    return elements[0]

@@ -86,5 +86,6 @@ def fit(
 ) -> tuple[int, int]:
     """How many quotes fit a text when counted in a unit, and how many are whole words."""
     offsets = unit(text)
-    fitting = [own for quote in quotes if (own := quote.counted(offsets)).fits(text, key)]
+    counted = (quote.counted(offsets) for quote in quotes)
+    fitting = [quote for quote in counted if quote.fits(text, key)]
     return len(fitting), sum(quote.is_whole_words(text) for quote in fitting)

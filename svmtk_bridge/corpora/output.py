@@ -49,10 +49,11 @@ def write_lines(output: Output, records: Iterable[Mapping[str, Any]]) -> None:
 def by_file(parts: Iterable[Document]) -> Iterator[tuple[str, str, Iterator[Document]]]:
     """For each document: a file name that differs in more than case, its name, and its parts."""
     taken: Counter[str] = Counter()
-    for name, own in groupby(parts, lambda part: part.name):
+    for name, its_parts in groupby(parts, lambda part: part.name):
         stem = re.sub(r"[^\w .~+,()-]", "_", name).lstrip(". ") or "_"
         stem = stem.encode()[:_LONGEST_NAME].decode(errors="ignore")
-        yield stem + distinct(stem.casefold(), taken).removeprefix(stem.casefold()), name, own
+        number = distinct(stem.casefold(), taken).removeprefix(stem.casefold())
+        yield stem + number, name, its_parts
 
 
 def by_sentence(part: Document) -> Iterator[tuple[Sentence, list[Relation]]]:

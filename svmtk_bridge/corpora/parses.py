@@ -37,23 +37,22 @@ class Parses:
         if standoff.is_record:
             return self._by_text(standoff) or self._stream.numbered(standoff.name)
         name = bare_name(standoff.name)
-        found: list[Sequence[Block]] = []
-        for file in self._files_by_name.get(name, ()):
-            blocks = self._blocks(file)
-            if blocks and sum(bool(block.newdoc) for block in blocks) <= 1:
-                found.append(blocks)
-        if not found or "/" in standoff.name:
-            # Ids repeat from one export to the next, and file names from one folder to the next.
+        files = map(self._blocks, self._files_by_name.get(name, ()))
+        found: list[Sequence[Block]] = [blocks for blocks in files if _is_one_document(blocks)]
+        # Ids repeat from one export to the next, and file names from one folder to the next.
+        has_namesakes = "/" in standoff.name
+        if has_namesakes or not found:
             named, letters = found or self._documents.get(name, []), skeleton(standoff.text)
-            found = [own for own in named if all(block_skeleton(b) in letters for b in own)]
-            if not found or "/" in standoff.name:
+            found = [each for each in named if all(block_skeleton(b) in letters for b in each)]
+            if has_namesakes or not found:
                 return self._by_text(standoff) or max(found or named, key=len, default=())
-        if len(found) > 1:
+        first, *others = found
+        if others:
             raise InputError(
-                f"{found[1][0].place}: a second parse of {standoff.name}, after the one at "
-                f"{found[0][0].place}; give only one to {parameter('parses')}"
+                f"{others[0][0].place}: a second parse of {standoff.name}, after the one at "
+                f"{first[0].place}; give only one to {parameter('parses')}"
             )
-        return found[0] if found else self._by_text(standoff)
+        return first
 
     def _by_text(self, standoff: Standoff) -> Sequence[Block]:
         key = "".join(skeleton(standoff.text[start:end]) for start, end in paragraphs(standoff))
@@ -79,6 +78,10 @@ class Parses:
     @cached_property
     def _stream(self) -> "_Stream":
         return _Stream([block for file in self._files for block in self._blocks(file)])
+
+
+def _is_one_document(blocks: Sequence[Block]) -> bool:
+    return bool(blocks) and sum(bool(block.newdoc) for block in blocks) <= 1
 
 
 class _Stream:
@@ -121,8 +124,9 @@ class _Stream:
             after = bisect_left(starts, self._starts[self._next])
             yield from (self._last_at[starts[i]] for i in range(after - len(starts), after))
             return
-        for start in (self._starts[self._next], 0):
-            while (start := self._letters.find(key, start)) >= 0:
+        for earliest in (self._starts[self._next], 0):
+            start = self._letters.find(key, earliest)
+            while start >= 0:
                 if start in self._last_at:
                     yield self._last_at[start]
-                start += 1
+                start = self._letters.find(key, start + 1)

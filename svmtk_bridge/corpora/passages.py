@@ -54,13 +54,13 @@ def passages_of(standoff: Standoff) -> Iterator[Passage]:
             tidy, kept = _tidied(text, start, end)
             if tidy:
                 words = _moved(_starting_in(standoff.words, start, end), kept)
-                own_edges = edges[bisect_left(edges, start) : bisect_left(edges, end)]
+                inner_edges = edges[bisect_left(edges, start) : bisect_left(edges, end)]
                 yield Passage(
                     tidy,
                     is_sentence,
                     tuple(word for word in (_trimmed(tidy, *each) for each in words) if word),
                     _moved(_starting_in(wholes, start, end), kept),
-                    tuple(bisect_left(kept, edge) for edge in own_edges),
+                    tuple(bisect_left(kept, edge) for edge in inner_edges),
                     kept,
                 )
 
@@ -88,14 +88,14 @@ def respelled(sentence: Sentence, parsed: Passage, given: Passage) -> Sentence:
     """A sentence of the `composed` passage, in the spelling and at the offsets of the given one."""
     kept, origins = parsed.origins, given.origins
     ranges = [(start, kept[bisect_left(kept, end)]) for start, end in sentence.offsets]
-    tokens = tuple(
-        token
-        if token.form == (form := given.text[start:end])
-        else replace(token, form=form, lemma=unicodedata.normalize("NFD", token.lemma))
-        for token, (start, end) in zip(sentence.tokens, ranges, strict=True)
-    )
+    tokens = list(sentence.tokens)
+    for index, (start, end) in enumerate(ranges):
+        if tokens[index].form != given.text[start:end]:
+            lemma = unicodedata.normalize("NFD", tokens[index].lemma)
+            tokens[index] = replace(tokens[index], form=given.text[start:end], lemma=lemma)
     offsets = tuple((origins[start], origins[end - 1] + 1) for start, end in ranges)
-    return Sentence(sentence.id, given.text[ranges[0][0] : ranges[-1][1]], tokens, offsets=offsets)
+    text = given.text[ranges[0][0] : ranges[-1][1]]
+    return Sentence(sentence.id, text, tuple(tokens), offsets=offsets)
 
 
 def _of_tokens(sentence: Sentence) -> Passage:

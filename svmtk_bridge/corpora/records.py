@@ -13,7 +13,7 @@ from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.files import read_text
 
 _Value = TypeVar("_Value")
-_SPACE = re.compile(r"[\s\ufeff]*")
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,12}")
 _KINDS = {list: "a list", str: "a string", int: "a whole number", dict: "an object"}
@@ -68,7 +68,8 @@ class Record:
             return default
         if isinstance(value, int | float | list):
             return json.dumps(value)
-        if not (name := self.text(key).strip()):
+        name = self.text(key).strip()
+        if not name:
             raise InputError(f'{self.place}: "{key}" is empty, and cannot be a name')
         return name
 
@@ -105,11 +106,13 @@ def records_in(text: str, path: Path, name: str) -> Iterator[tuple[Record, str]]
 def _values(text: str, path: Path) -> Iterator[tuple[Any, int | None]]:
     """Each record, with its line unless it is part of a list."""
     decoder = json.JSONDecoder()
-    line, counted, position = 1, 0, 0
-    while (space := _SPACE.match(text, position)) and space.end() < len(text):
-        line, counted = line + text.count("\n", counted, space.end()), space.end()
+    line, start = 1, 0
+    opening = _NOT_SPACE.search(text)
+    while opening:
+        line += text.count("\n", start, opening.start())
+        start = opening.start()
         try:
-            value, position = decoder.raw_decode(text, space.end())
+            value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{path}:{error.lineno}: not valid JSON at column {error.colno} ({error.msg}); "
@@ -121,3 +124,4 @@ def _values(text: str, path: Path) -> Iterator[tuple[Any, int | None]]:
             yield from ((record, None) for record in value)
         else:
             yield value, line
+        opening = _NOT_SPACE.search(text, end)

@@ -48,12 +48,13 @@ class SpacyParser:
         self, passages: Iterable[tuple[Passage, Context]]
     ) -> Iterator[tuple[list[Sentence], Context]]:
         """Each passage's sentences, still without ids, and whatever came with the passage."""
-        spellings = (
-            (given if unicodedata.is_normalized("NFC", given.text) else composed(given), given, own)
-            for given, own in passages
-        )
-        docs = ((self._tokenise(each[0]), each) for each in spellings)
-        parsed = self._pipeline.pipe(docs, as_tuples=True, batch_size=_BATCH_SIZE)
+
+        def docs() -> Iterator[tuple["Doc", tuple[Passage, Passage, Context]]]:
+            for given, context in passages:
+                passage = given if unicodedata.is_normalized("NFC", given.text) else composed(given)
+                yield self._tokenise(passage), (passage, given, context)
+
+        parsed = self._pipeline.pipe(docs(), as_tuples=True, batch_size=_BATCH_SIZE)
         for doc, (passage, given, context) in parsed:
             if doc.text != passage.text or (passage.words and len(doc) != len(passage.words)):
                 raise InputError(
@@ -156,9 +157,10 @@ def sentence_of(span: "Span", origins: Sequence[int]) -> Sentence:
     for index, word in enumerate(words):
         above = next((each.i for each in word.ancestors if not each.is_space), -1)
         head, deprel = indices.get(above), word.dep_
-        if head is None:
-            head, deprel = root, "root" if root is None else "dep"
-            root = index if root is None else root
+        if head is None and root is None:
+            root, deprel = index, "root"
+        elif head is None:
+            head, deprel = root, "dep"
         misc = {ENTITY_KEY: f"{word.ent_iob_}-{word.ent_type_}"} if word.ent_type_ else {}
         if not (word.whitespace_ or word.i + 1 == len(span.doc) or word.nbor().is_space):
             misc["SpaceAfter"] = "No"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -173,8 +174,11 @@ FORMATS: Mapping[str, Format] = {
         "sentences", ptb.read, (ptb.SUFFIXES, (".txt",)), _TREE,
         columns=("label",), has_trees=True,
     ),
-    "csv": _table("csv", table.read_csv, findings.write_csv, r'\A"?\w+"?([,;]"?\w+"?)+$'),
-    "tsv": _table("tsv", table.read_tsv, findings.write_tsv, r"\A[^\W\d]\w*(\t[^\W\d]\w*)+$"),
+    "csv": _table("csv", table.read, findings.write_csv, r'\A"?\w+"?([,;]"?\w+"?)+$'),
+    "tsv": _table(
+        "tsv", partial(table.read, delimiter="\t"), partial(findings.write_csv, delimiter="\t"),
+        r"\A[^\W\d]\w*(\t[^\W\d]\w*)+$",
+    ),
     "jsonl": _table("jsonl", table.read_jsonl, findings.write_jsonl, r"\A\{.*\}$"),
     "folders": Format(
         "sentences", folders.read, ((),), _NO_SIGN,

@@ -54,7 +54,7 @@ def _has_later_pass(file: Path) -> bool:
 
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
-    root, content = read_xml(path, source.encoding)
+    root = read_xml(path, source.encoding)
     if root.tag != "source_file":
         raise InputError(
             f"{root.place}: found <{root.tag}>, not APF's <source_file>; "
@@ -62,7 +62,7 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         )
     text_file = beside(path, ".sgm")
     mentions = [
-        (entity, mention, _quotes(mention, content))
+        (entity, mention, _quotes(mention))
         for entity in root.find_all("entity")
         for mention in entity.find_all("entity_mention")
     ]
@@ -75,9 +75,10 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         annotations.remarks["documents of an annotation pass that is not the last"] = 1
     for entity, mention, given in mentions:
         quotes = [quote.counted(offsets) for quote in given]
-        span = _span(entity, mention, quotes, content)
-        if misfit := next((q for q in quotes if not q.fits(reading.text, skeleton)), None):
-            annotations.add_misfit(span, misfit, reading.text)
+        span = _span(entity, mention, quotes)
+        misfits = [quote for quote in quotes if not quote.fits(reading.text, skeleton)]
+        if misfits:
+            annotations.add_misfit(span, misfits[0], reading.text)
         else:
             annotations.add_span(mention.place, span)
     for relation in root.find_all("relation"):
@@ -88,15 +89,16 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
 
 
 def salvage(text: str) -> Iterator[Span | Relation]:
+    """A mention has the types of the entity or the relation whose tag came last."""
     owner: dict[str, str] = {}
-    for tag, own in scraped(text, "entity", "entity_mention", "relation", "relation_mention"):
-        owner = owner if tag.endswith("_mention") else own
-        kind, subtype = owner.get("TYPE", ""), owner.get("SUBTYPE", "")
+    for tag, fields in scraped(text, "entity", "entity_mention", "relation", "relation_mention"):
+        id_, kind, subtype = fields.get("ID", ""), owner.get("TYPE", ""), owner.get("SUBTYPE", "")
         if tag == "entity_mention":
-            yield Span(own.get("ID", ""), kind, 0, 0, subtype)
+            yield Span(id_, kind, 0, 0, subtype)
         elif tag == "relation_mention":
-            implicit = owner.get("CLASS") == "IMPLICIT"
-            yield Relation(kind, "", "", subtype, implicit, own.get("ID", ""))
+            yield Relation(kind, "", "", subtype, owner.get("CLASS") == "IMPLICIT", id_)
+        else:
+            owner = fields
 
 
 def _best_reading(source: str, quotes: Sequence[Quote]) -> tuple[sgm.Reading, Sequence[int]]:
@@ -107,34 +109,27 @@ def _best_reading(source: str, quotes: Sequence[Quote]) -> tuple[sgm.Reading, Se
     return reading, unit(reading.text)
 
 
-def _quotes(mention: Element, content: str) -> list[Quote]:
+def _quotes(mention: Element) -> list[Quote]:
     """The head and the extent, in that order, as far as they are there and are text."""
     parts = (mention.find("head"), mention.find("extent"))
     elements = (part.find("charseq", "charspan") for part in parts if part)
-    return [_quote(element, content) for element in elements if element]
+    return [_quote(element) for element in elements if element]
 
 
-def _quote(element: Element, content: str) -> Quote:
-    start, end = (_offset(element, name, content) for name in ("start", "end"))
+def _quote(element: Element) -> Quote:
+    """Early versions write the offsets as children, and the text in a comment."""
+    start = element.whole_number("START", element.text_of("start") or None)
+    end = element.whole_number("END", element.text_of("end") or None)
     if element.children:
         in_comment = _QUOTED_IN_COMMENT.fullmatch(element.comment)
         text = in_comment[1] if in_comment else None
     else:
-        text = content[element.start : element.end].strip() or None
+        text = element.text.strip() or None
     return Quote([(start, end + (element.tag == "charseq"))], text, element.place)
 
 
-def _offset(element: Element, name: str, content: str) -> int:
-    child = element.find(name)
-    value = content[child.start : child.end].strip() if child else element.require(name.upper())
-    if not re.fullmatch(r"-?[0-9]{1,12}", value):
-        raise InputError(f"{element.place}: the {name} is {value[:20]!r}; write a whole number")
-    return int(value)
-
-
-def _span(entity: Element, mention: Element, quotes: Sequence[Quote], content: str) -> Span:
-    child = entity.find("entity_type")
-    kind = content[child.start : child.end].strip() if child else entity.require("TYPE")
+def _span(entity: Element, mention: Element, quotes: Sequence[Quote]) -> Span:
+    kind = entity.text_of("entity_type").strip() or entity.require("TYPE")
     mention_type = mention.attributes.get("TYPE", "")
     span = Span(
         mention.require("ID"),

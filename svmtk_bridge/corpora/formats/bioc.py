@@ -1,6 +1,5 @@
 """BioC XML: documents of passages, with mentions, and relations of mentions or of concepts."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,7 +15,6 @@ from svmtk_bridge.corpora.source import Source
 from svmtk_bridge.corpora.standoff import Standoff, joined
 from svmtk_bridge.errors import InputError
 
-_NUMBER = re.compile(r"\s*[0-9]{1,12}\s*")
 _CONCEPT_KEYS = (
     ("entity1", "entity2"),  # BioRED
     ("chemical", "disease"),  # BioCreative V's chemicals and diseases
@@ -38,45 +36,30 @@ class _Part:
 
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
-    root, content = read_xml(path, source.encoding)
+    root = read_xml(path, source.encoding)
     if root.tag not in ("collection", "document") or root.find("passage") is None:
         raise InputError(f"{root.place}: found <{root.tag}>, not a <collection> with a <passage>")
     type_key = "type"
     if source.label:
-        infons = (
-            infon for each in root.find_all("annotation") for infon in _children(each, "infon")
-        )
-        keys = list(dict.fromkeys(infon.require("key").casefold() for infon in infons))
+        keys = list(dict.fromkeys(k for each in root.find_all("annotation") for k in _infons(each)))
         if keys:
             type_key = keys[find_column(keys, source.label, "label", str(path), "infon")]
     documents = [root] if root.tag == "document" else root.find_all("document")
     for number, document in enumerate(documents, 1):
-        document_name = _text(document, "id", content).strip() or f"{name}-{number}"
-        reader = _DocumentReader(content, type_key, Annotations(document_name, source.skip_bad))
+        document_name = document.text_of("id").strip() or f"{name}-{number}"
+        reader = _DocumentReader(type_key, Annotations(document_name, source.skip_bad))
         yield reader.read(document, document_name)
 
 
-def _children(element: Element, tag: str) -> list[Element]:
-    return [child for child in element.children if child.tag == tag]
-
-
-def _text(element: Element, tag: str, content: str) -> str:
-    """The content of the child with this tag, or the empty string if there is none."""
-    children = _children(element, tag)
-    return content[children[0].start : children[0].end] if children else ""
-
-
-def _number(value: str, what: str, place: str) -> int:
-    if not _NUMBER.fullmatch(value):
-        raise InputError(f"{place}: the {what} is {value[:20]!r}; write a whole number")
-    return int(value)
+def _infons(element: Element) -> dict[str, str]:
+    infons = element.children_named("infon")
+    return {infon.require("key").casefold(): infon.text.strip() for infon in infons}
 
 
 class _DocumentReader:
-    """Reads one document. `content` is all the text of its file, in which the elements count."""
+    """Reads one document. `type_key` is the infon that gives a mention its type."""
 
-    def __init__(self, content: str, type_key: str, annotations: Annotations) -> None:
-        self._content = content
+    def __init__(self, type_key: str, annotations: Annotations) -> None:
         self._type_key = type_key
         self._annotations = annotations
         self._concepts = Concepts()
@@ -90,7 +73,7 @@ class _DocumentReader:
         holders = [document, *document.find_all("passage", "sentence")]
         self._find_parts(document)
         for holder in holders:
-            for annotation in _children(holder, "annotation"):
+            for annotation in holder.children_named("annotation"):
                 self._add_mention(annotation, holder)
         text, body = joined([part.text for part in self._parts], "\n\n")
         for part, (start, _) in zip(self._parts, body, strict=True):
@@ -102,7 +85,7 @@ class _DocumentReader:
         everywhere = self._references(document)
         number = 0
         for holder in holders:
-            relations = _children(holder, "relation")
+            relations = holder.children_named("relation")
             references = everywhere | self._references(holder) if relations else {}
             for relation in relations:
                 number += 1
@@ -112,27 +95,20 @@ class _DocumentReader:
             name, text, document.place, body=body, is_split=is_split, is_document_level=True
         )
 
-    def _infons(self, element: Element) -> dict[str, str]:
-        infons = {}
-        for infon in _children(element, "infon"):
-            infons[infon.require("key").casefold()] = self._content[infon.start : infon.end].strip()
-        return infons
-
     def _find_parts(self, document: Element) -> None:
-        for passage in _children(document, "passage"):
-            has_text = _text(passage, "text", self._content).strip()
-            elements = [passage] if has_text else _children(passage, "sentence")
+        for passage in document.children_named("passage"):
+            has_text = passage.text_of("text").strip()
+            elements = [passage] if has_text else passage.children_named("sentence")
             for element in elements:
-                offset = _number(_text(element, "offset", self._content), "offset", element.place)
-                text = _text(element, "text", self._content)
+                offset = element.whole_number("offset", element.text_of("offset"))
+                text = element.text_of("text")
                 self._parts.append(_Part(offset, text, element.tag == "sentence"))
                 self._part_of[id(element)] = self._parts[-1]
 
     def _add_mention(self, annotation: Element, holder: Element) -> None:
         fragments = []
-        for location in _children(annotation, "location"):
-            start = _number(location.require("offset"), "offset", location.place)
-            length = _number(location.require("length"), "length", location.place)
+        for location in annotation.children_named("location"):
+            start, length = location.whole_number("offset"), location.whole_number("length")
             if length:
                 fragments.append((start, start + length))
         if not fragments or not self._parts:
@@ -144,7 +120,7 @@ class _DocumentReader:
             after = bisect_right(self._parts, fragments[0][0], key=lambda each: each.offset)
             part = self._parts[max(0, after - 1)]
         fragments = [(start - part.offset, end - part.offset) for start, end in fragments]
-        written = _text(annotation, "text", self._content) or None
+        written = annotation.text_of("text") or None
         quote = Quote(fragments, written, annotation.place)
         # A mention with gaps may be quoted with all that lies between its ends.
         whole = Quote([(min(fragments)[0], max(fragments)[1])], written, annotation.place)
@@ -153,7 +129,7 @@ class _DocumentReader:
 
         id_ = f"T{len(self._mention_ids) + 1}"
         self._mention_ids[id(annotation)] = id_
-        infons = self._infons(annotation)
+        infons = _infons(annotation)
         part.mentions.append((id_, infons.get(self._type_key) or "Entity", quote))
         # Corpora call the concept's infon identifier, MESH, NCBI Gene and more.
         for value in dict.fromkeys(value for key, value in infons.items() if key != "type"):
@@ -168,7 +144,7 @@ class _DocumentReader:
         }
 
     def _add_relation(self, element: Element, id_: str, references: dict[str, str]) -> None:
-        infons = self._infons(element)
+        infons = _infons(element)
         kind = infons.get("type") or infons.get("relation") or infons.get("relation type")
         kind = kind or "relation"
         symmetric = "novel" in infons or "gene1" in infons
@@ -181,7 +157,7 @@ class _DocumentReader:
                 self._concepts.add_relation(self._annotations, element.place, relation)
                 return
 
-        nodes = _children(element, "node")
+        nodes = element.children_named("node")
         if len(nodes) != 2:
             lost = Relation(kind, "", "", id=id_, symmetric=symmetric)
             self._annotations.add_unplaced(lost, "it does not have two arguments")

@@ -2,13 +2,14 @@
 
 import codecs
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, count
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
-from svmtk_bridge.corpora.annotations import Annotations
+from svmtk_bridge.corpora.annotations import UNREAD, Annotations
 from svmtk_bridge.corpora.document import Document, Relation
 from svmtk_bridge.corpora.listing import annotation_files, beside
 from svmtk_bridge.corpora.offsets import Quote
@@ -29,6 +30,15 @@ _SYMMETRIC = re.compile(r"^[ \t]*([^\s#]+)[ \t].*<REL-TYPE>:\S*symmetric", re.MU
 _LINE = re.compile(r"\S(?:[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]*\S)?")
 _ID = re.compile(r"T[0-9]+")
 _LARGEST_SET = 1000
+_LINES = "an entity is 'T1<tab>Type 0 5<tab>text' and a relation is 'R1<tab>Type Arg1:T1 Arg2:T2'"
+
+
+class _Set(NamedTuple):
+    """Mentions that a `*` line calls equivalent."""
+
+    place: str
+    kind: str
+    ids: list[str]
 
 
 def choose(files: list[Path]) -> list[Path]:
@@ -40,7 +50,7 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     readings = _readings(beside(path, ".txt"), source.encoding)
     entities: list[tuple[str, str, Quote]] = []
     relations: list[tuple[str, Relation]] = []
-    sets: list[tuple[str, str, list[str]]] = []
+    sets: list[_Set] = []
     triggers: dict[str, str] = {}
     symmetric = _symmetric_types(path, source.encoding)
     for place, line in _lines(path, source.encoding, readings[0]):
@@ -52,23 +62,14 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
             triggers[match[1]] = match[2]
             annotations.remarks["brat events, which are not read"] += 1
         elif match := _EQUIVALENCE.fullmatch(line):
-            sets = _merged(sets, place, match[1], match[2].split())
+            sets = _merged(sets, _Set(place, match[1], match[2].split()))
         elif not _IGNORED.fullmatch(line):
-            annotations.refuse(
-                place,
-                f"found {line[:60]!r}; an entity is 'T1<tab>Type 0 5<tab>text' "
-                "and a relation is 'R1<tab>Type Arg1:T1 Arg2:T2'",
-            )
-            annotations.remarks["lines that cannot be read"] += 1
-            for lost in salvage(line):
-                if isinstance(lost, Span):
-                    annotations.add_span(place, lost)
-                else:
-                    annotations.add_unplaced(lost, "its line cannot be read")
+            annotations.refuse_line(place, line, _LINES, salvage(line))
     relations += [(place, each) for place, kind, ids in sets for each in _pairs(kind, ids)]
     arguments = {key for _, relation in relations for key in (relation.first, relation.second)}
     mere_triggers = set(triggers.values()) - arguments
-    text = annotations.add_quotes([e for e in entities if e[0] not in mere_triggers], readings)
+    entities = [(id_, kind, quote) for id_, kind, quote in entities if id_ not in mere_triggers]
+    text = annotations.add_quotes(entities, readings)
     for place, relation in relations:
         if relation.first in triggers or relation.second in triggers:
             annotations.add_unplaced(relation, "an argument is an event")
@@ -81,7 +82,8 @@ def _lines(path: Path, encoding: str, text: str) -> Iterator[tuple[str, str]]:
     """Each line with its place. Some tools keep a line break inside a quote; it is joined up."""
     place, held, lacking = "", "", 0
     for number, raw in read_lines(path, encoding):
-        if not (line := raw.strip()):
+        line = raw.strip()
+        if not line:
             continue
         if 0 < len(line) <= lacking and line in text and not _ANNOTATION.match(line):
             held, lacking = f"{held} {line}", lacking - len(line) - 1
@@ -89,7 +91,8 @@ def _lines(path: Path, encoding: str, text: str) -> Iterator[tuple[str, str]]:
         if held:
             yield place, held
         place, held, lacking = f"{path}:{number}", line, 0
-        if match := _ENTITY.fullmatch(line):
+        match = _ENTITY.fullmatch(line)
+        if match:
             length = sum(end - start for start, end in _quote(match, place).fragments)
             lacking = length - len(match[4] or "")
     if held:
@@ -110,7 +113,8 @@ def _readings(path: Path, encoding: str) -> list[str]:
 def _symmetric_types(path: Path, encoding: str) -> set[str]:
     """Those that the nearest annotation.conf calls so, in the file's folder or the two above."""
     for folder in path.absolute().parents[:3]:
-        if (configuration := folder / "annotation.conf").is_file():
+        configuration = folder / "annotation.conf"
+        if configuration.is_file():
             return set(_SYMMETRIC.findall(read_text(configuration, encoding)))
     return set()
 
@@ -128,15 +132,15 @@ def _relation(match: re.Match[str], symmetric: bool) -> Relation:
     return Relation(match[2], first, second, id=match[1], symmetric=symmetric)
 
 
-def _merged(
-    sets: list[tuple[str, str, list[str]]], place: str, kind: str, ids: list[str]
-) -> list[tuple[str, str, list[str]]]:
+def _merged(sets: list[_Set], new: _Set) -> list[_Set]:
     """Equivalence is transitive, so sets of one type that share a member are one."""
-    linked = [each for each in sets if each[1] == kind and not set(ids).isdisjoint(each[2])]
-    members = list(dict.fromkeys([*(id_ for each in linked for id_ in each[2]), *ids]))
-    if len(members) > _LARGEST_SET:
-        raise InputError(f"{place}: the set has more than the limit of {_LARGEST_SET:,} members")
-    return [*(each for each in sets if each not in linked), (place, kind, members)]
+    linked = [each for each in sets if each.kind == new.kind and set(each.ids) & set(new.ids)]
+    ids = list(dict.fromkeys(id_ for each in (*linked, new) for id_ in each.ids))
+    if len(ids) > _LARGEST_SET:
+        raise InputError(
+            f"{new.place}: the set has more than the limit of {_LARGEST_SET:,} members"
+        )
+    return [*(each for each in sets if each not in linked), new._replace(ids=ids)]
 
 
 def _pairs(kind: str, ids: Iterable[str]) -> Iterator[Relation]:
@@ -146,11 +150,12 @@ def _pairs(kind: str, ids: Iterable[str]) -> Iterator[Relation]:
 
 def salvage(text: str) -> Iterator[Span | Relation]:
     for line in text.splitlines():
-        if match := _EQUIVALENCE.fullmatch(line.strip()):
-            pairs = _pairs(match[1], match[2].split()[:_LARGEST_SET])
+        equivalence, match = _EQUIVALENCE.fullmatch(line.strip()), _ANNOTATION.match(line)
+        if equivalence:
+            pairs = _pairs(equivalence[1], equivalence[2].split()[:_LARGEST_SET])
             yield from (replace(pair, first="", second="") for pair in pairs)
-        elif (match := _ANNOTATION.match(line)) and line[0] == "T":
-            yield Span(match[1], match[2], 0, 0, fault="its line cannot be read")
+        elif match and line[0] == "T":
+            yield Span(match[1], match[2], 0, 0, fault=UNREAD)
         elif match:
             yield Relation(match[2], "", "", id=match[1], symmetric=line[0] == "*")
 
@@ -163,32 +168,30 @@ def write(output: Output, parts: Iterable[Document]) -> None:
             f"with {parameter('to', 'brat')}"
         )
     with replacing_files(output.path) as scratch:
-        for stem, _, own in by_file(parts):
+        for stem, _, its_parts in by_file(parts):
             with (
                 new_file(scratch / f"{stem}.txt") as text,
                 new_file(scratch / f"{stem}.ann") as ann,
             ):
-                ann.writelines(_annotations(own, text))
+                ann.writelines(_annotations(its_parts, text))
 
 
 def _annotations(parts: Iterable[Document], stream: TextIO) -> Iterator[str]:
     entities, relations, text = count(1), count(1), ""
     for part in parts:
-        stream.write(text := part.text)
+        text = part.text
+        stream.write(text)
         mentions = [mention for sentence in part.sentences for mention in sentence.mentions]
         keeps_ids = all(_ID.fullmatch(mention.id) for mention in mentions)
         ids = {each.id: each.id if keeps_ids else f"T{next(entities)}" for each in mentions}
         equivalent = _equivalent(part.relations)
-        for sentence, own in by_sentence(part):
+        for sentence, its_relations in by_sentence(part):
             for mention in sentence.mentions:
                 place = _place(text, *sentence.characters(mention), part.offset)
                 yield f"{ids[mention.id]}\t{_word(mention.type)} {place}\n"
-            for relation in own:
-                kind, first, second = (
-                    _word(relation.type),
-                    ids[relation.first],
-                    ids[relation.second],
-                )
+            for relation in its_relations:
+                kind = _word(relation.type)
+                first, second = ids[relation.first], ids[relation.second]
                 if relation in equivalent:
                     yield f"*\t{kind} {first} {second}\n"
                 else:
@@ -206,11 +209,16 @@ def _place(text: str, start: int, end: int, shift: int) -> str:
 def _equivalent(relations: Iterable[Relation]) -> set[Relation]:
     """The symmetric relations that `*` lines can hold without implying any other."""
     symmetric = [relation for relation in relations if relation.symmetric]
-    linked: dict[tuple[str, str], set[str]] = {}
-    for relation, id_ in ((r, id_) for r in symmetric for id_ in (r.first, r.second)):
-        linked.setdefault((relation.type, id_), set()).update((relation.first, relation.second))
-    sets = ((r, linked[r.type, r.first]) for r in symmetric)
-    return {r for r, members in sets if all(linked[r.type, id_] == members for id_ in members)}
+    linked: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for relation in symmetric:
+        for id_ in (relation.first, relation.second):
+            linked[relation.type, id_] |= {relation.first, relation.second}
+
+    def is_closed(relation: Relation) -> bool:
+        members = linked[relation.type, relation.first]
+        return all(linked[relation.type, id_] == members for id_ in members)
+
+    return set(filter(is_closed, symmetric))
 
 
 def _word(name: str) -> str:

@@ -1,7 +1,7 @@
 """DyGIE and PURE: tokenised sentences, with spans that count a document's tokens, ends included."""
 
 from collections.abc import Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from svmtk_bridge.corpora.annotations import Annotations
@@ -15,8 +15,8 @@ from svmtk_bridge.errors import InputError
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     for record, numbered in read_records(path, name, source.encoding):
-        own_name = record.name("doc_key", numbered)
-        annotations = Annotations(own_name, source.skip_bad)
+        document_name = record.name("doc_key", numbered)
+        annotations = Annotations(document_name, source.skip_bad)
         sentences = [
             unescaped(record.named([tokens], "sentences").strings("sentences"))
             for tokens in record.field("sentences", list)
@@ -39,14 +39,14 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
             annotations.add_if_entities(record.place, relation)
         if record.get("relations") is None and not source.streamed:
             annotations.remarks['records without "relations", read as having none'] += 1
-        annotations.remarks.update(
-            "coreference clusters, not read" for _ in record.parts("clusters")
-        )
+        for _ in record.parts("clusters"):
+            annotations.remarks["coreference clusters, not read"] += 1
         for key in ("events", "predicted_ner", "predicted_relations"):
-            annotations.remarks.update(
-                f'items of "{key}", not read' for _ in _items(record, key, limits)
-            )
-        yield annotations.on(own_name, text, record.place, words=words, body=body, is_split=True)
+            for _ in _items(record, key, limits):
+                annotations.remarks[f'items of "{key}", not read'] += 1
+        yield annotations.on(
+            document_name, text, record.place, words=words, body=body, is_split=True
+        )
 
 
 def _items(
@@ -54,14 +54,12 @@ def _items(
 ) -> Iterator[tuple[Range, Record]]:
     """Each item, after the tokens of the sentence that it is listed with."""
     lists = [each.value for each in record.parts(key)]
-    if lists and (len(lists) != len(limits) or not all(isinstance(own, list) for own in lists)):
+    if lists and (len(lists) != len(limits) or not all(isinstance(x, list) for x in lists)):
         raise InputError(
             f'{record.place}: "{key}" needs a list for each of {len(limits)} sentences'
         )
-    return chain.from_iterable(
-        [(limit, record.named(item, *names)) for item in own]
-        for limit, own in zip(limits, lists, strict=False)
-    )
+    for limit, items in zip(limits, lists, strict=False):
+        yield from ((limit, record.named(item, *names)) for item in items)
 
 
 def _span(item: Record, start: str, last: str) -> Range:

@@ -29,19 +29,15 @@ def write_csv(output: Output, documents: Iterable[Document], delimiter: str = ""
     with write_text(output.path) as stream:
         header = None
         for given, findings in _findings(output, documents):
-            own_header = _header(given, output)
+            columns = _header(given, output)
             if header is None:
-                header = own_header
+                header = columns
                 write = row_writer(stream, delimiter or given.delimiter)
                 write(header)
-            order = _order(own_header, header, output)
+            order = _order(columns, header, output)
             for finding in findings:
                 cells = [*given.cells, *finding]
                 write(_cell(cells[index]) for index in order)
-
-
-def write_tsv(output: Output, documents: Iterable[Document]) -> None:
-    write_csv(output, documents, "\t")
 
 
 def write_jsonl(output: Output, documents: Iterable[Document]) -> None:

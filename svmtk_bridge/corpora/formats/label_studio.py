@@ -326,7 +326,8 @@ def _add_regions(
 def _add_relations(results: Sequence[Record], annotations: Annotations) -> None:
     for number, result in enumerate(results, 1):
         first, second = result.name("from_id"), result.name("to_id")
-        if (direction := result.name("direction", "right")) not in ("right", "left", "bi"):
+        direction = result.name("direction", "right")
+        if direction not in ("right", "left", "bi"):
             raise InputError(
                 f"{result.place}: the direction {direction!r} is not right, left or bi"
             )

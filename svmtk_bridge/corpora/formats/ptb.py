@@ -5,7 +5,7 @@ A tree becomes a sentence of its leaves. Each keeps the brackets around it in it
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from svmtk_bridge.corpora.document import CLOSES, OPENS, Row, Sentence, Token
@@ -73,13 +73,21 @@ def _trees(path: Path, encoding: str) -> Iterator[tuple[int, str, str]]:
         raise InputError(f"{path}:{first}: the tree that begins here lacks {depth} closing )")
 
 
+@dataclass
+class _Leaf:
+    form: str
+    opens: list[str]
+    """The labels of the nodes that begin at it."""
+    closes: int = 0
+
+
 def leaves(text: str) -> list[Token]:
     """None at all, unless the text is a tree. An outer bracket without a label is dropped."""
-    found: list[tuple[str, str, list[str], list[str]]] = []
+    found: list[_Leaf] = []
     stack: list[str] = []
     opens: list[str] = []
     for match in _PART.finditer(text):
-        leaf, label, close, word = match.groups()
+        bracketed_word, label, close, word = match.groups()
         if label is not None:
             if stack and not label:
                 return []
@@ -88,14 +96,18 @@ def leaves(text: str) -> list[Token]:
         elif not stack or (close and (opens or not found)):
             return []
         elif close:
-            found[-1][3].extend(")" * bool(stack.pop()))
+            found[-1].closes += stack.pop() != ""
         else:
-            found.append((leaf or word, opens[-1] if opens else "", opens, []))
+            found.append(_Leaf(bracketed_word or word, opens))
             opens = []
-    return [
-        Token(form, "", "", tag, {}, None, "", {OPENS: " ".join(opened), CLOSES: "".join(closed)})
-        for form, tag, opened, closed in ([] if stack else found)
-    ]
+    if stack:
+        return []
+    return [_token(leaf.form, leaf.opens, ")" * leaf.closes) for leaf in found]
+
+
+def _token(form: str, opens: Sequence[str], closes: str) -> Token:
+    tag = opens[-1] if opens else ""
+    return Token(form, "", "", tag, {}, None, "", {OPENS: " ".join(opens), CLOSES: closes})
 
 
 def _unlabelled(tokens: Iterable[Token]) -> list[Token]:
@@ -104,8 +116,7 @@ def _unlabelled(tokens: Iterable[Token]) -> list[Token]:
     for token in tokens:
         labels = ["X" if label.isdecimal() else label for label in token.misc[OPENS].split()]
         labels = labels if plain else ["ROOT", *labels[1:]]
-        tag = labels[-1] if labels else ""
-        plain.append(replace(token, xpos=tag, misc={**token.misc, OPENS: " ".join(labels)}))
+        plain.append(_token(token.form, labels, token.misc[CLOSES]))
     return plain
 
 

@@ -33,7 +33,8 @@ class _Record:
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     records = _records(path, source.encoding)
-    directed = {label[1] for record in records if (label := _LABEL.fullmatch(record.label))}
+    labels = (_LABEL.fullmatch(record.label) for record in records)
+    directed = {label[1] for label in labels if label}
     is_labelled = any(record.label for record in records)
     for record in records:
         annotations = Annotations(f"example {record.number}", source.skip_bad)
@@ -49,7 +50,8 @@ def _records(path: Path, encoding: str) -> list[_Record]:
     records: list[_Record] = []
     for number, raw in read_lines(path, encoding):
         line, place = raw.strip(), f"{path}:{number}"
-        if sentence := _SENTENCE.fullmatch(line):
+        sentence = _SENTENCE.fullmatch(line)
+        if sentence:
             text = sentence[2]
             if text[0] in '"“' and text[-1] in '"”':
                 text = text[1:-1]
@@ -88,18 +90,18 @@ def _add_entities(record: _Record, annotations: Annotations) -> str:
 
 
 def _add_relation(record: _Record, directed: set[str], annotations: Annotations) -> None:
+    label = _LABEL.fullmatch(record.label)
     if record.label.casefold() in _NEGATIVE:
-        annotations.add_relation(record.place, Relation(OTHER, "e1", "e2", id=record.number))
-    elif label := _LABEL.fullmatch(record.label):
+        relation = Relation(OTHER, "e1", "e2", id=record.number)
+    elif label:
         relation = Relation(label[1], label[2], label[3], id=record.number)
-        annotations.add_relation(record.place, relation)
     elif directed and record.label not in directed and _TYPE.fullmatch(record.label):
         annotations.remarks[f"labels that never have a direction: {record.label}"] += 1
         relation = Relation(record.label, "e1", "e2", id=record.number, symmetric=True)
-        annotations.add_relation(record.place, relation)
     else:
         found = repr(record.label[:60]) if record.label else "none"
         raise InputError(
             f"{record.label_place or record.place}: example {record.number} needs a label, but "
             f"found {found}; write Type(e1,e2), Type(e2,e1) or Other on the line after its sentence"
         )
+    annotations.add_relation(record.place, relation)

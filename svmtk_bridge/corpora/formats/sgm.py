@@ -5,10 +5,11 @@ five characters or one, depends on the tool that wrote them; so there are severa
 """
 
 import re
-from collections import Counter
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import accumulate, pairwise, product
+from operator import itemgetter
 
 from svmtk_bridge.corpora.document import Range
 from svmtk_bridge.corpora.standoff import outside
@@ -40,7 +41,8 @@ def readings(source: str) -> Iterator[Reading]:
         for choice in (parts[::2], pieces):
             if not escaped:
                 choice = [unescape(piece, {"&quot;": '"', "&apos;": "'"}) for piece in choice]
-            if (text := "".join(choice)) not in seen:
+            text = "".join(choice)
+            if text not in seen:
                 seen.add(text)
                 offsets = accumulate(map(len, choice))
                 yield Reading(text, tuple(zip(offsets, parts[1::2], strict=False)), escaped)
@@ -48,36 +50,20 @@ def readings(source: str) -> Iterator[Reading]:
 
 def body(reading: Reading, mentions: Sequence[Range]) -> tuple[Range, ...]:
     """The stretches between tags that are in HEADLINE or TEXT, or that hold a mention."""
-    cuts = outside(
-        sorted({offset for offset, tag in reading.tags if _ends_sentence(tag)}), mentions
-    )
-    depth: Counter[int] = Counter()
+    sentence_ends = set()
+    steps = []  # Where prose begins, and with -1 where it ends.
     for offset, tag in reading.tags:
-        closing, name = _name(tag)
+        slash, name = _TAG_NAME.findall(tag.upper())[0]
+        if name not in _INLINE:
+            sentence_ends.add(offset)
         if name in _PROSE:
-            depth[offset] += -1 if closing else 1
-    changes = sorted(depth.items(), reverse=True)
-    starts = sorted((start for start, _ in mentions), reverse=True)
+            steps.append((offset, -1 if slash else 1))
+    depths = [0, *accumulate(step for _, step in steps)]
+    starts = sorted(start for start, _ in mentions)
     stretches = []
-    start, level = 0, 0 if depth else 1
-    for end in [*cuts, len(reading.text)]:
-        while changes and changes[-1][0] <= start:
-            level += changes.pop()[1]
-        wanted = level > 0
-        while starts and starts[-1] < end:
-            starts.pop()
-            wanted = True
-        if wanted:
+    for start, end in pairwise([0, *outside(sorted(sentence_ends), mentions), len(reading.text)]):
+        is_prose = not steps or depths[bisect_right(steps, start, key=itemgetter(0))] > 0
+        has_mention = bisect_left(starts, start) < bisect_left(starts, end)
+        if is_prose or has_mention:
             stretches.append((start, end))
-        start = end
     return tuple(stretches)
-
-
-def _name(tag: str) -> tuple[bool, str]:
-    match = _TAG_NAME.match(tag)
-    assert match
-    return bool(match[1]), match[2].upper()
-
-
-def _ends_sentence(tag: str) -> bool:
-    return _name(tag)[1] not in _INLINE

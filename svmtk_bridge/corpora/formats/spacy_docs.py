@@ -92,14 +92,11 @@ def _spans(doc: "Doc", layers: Sequence[str]) -> Iterator[tuple[int, int, str]]:
 
 def _classes(doc: "Doc", place: str) -> dict[str, Any]:
     """The fields of a Standoff for `cats`, where 1 is a yes, 0 a no, and a missing key unknown."""
-    scores = {}
     for name, score in doc.cats.items():
         if not isinstance(score, int | float):
             raise InputError(f"{place}: the class {name!r} has {score!r:.40}; write 1.0 or 0.0")
-        scores[name] = score
-    if not scores:
-        return {}
-    chosen = class_names([name for name in scores if scores[name] >= 0.5], _CLASSES, place)
+    chosen = class_names([name for name in doc.cats if doc.cats[name] >= 0.5], _CLASSES, place)
     if chosen:
         return {"chosen_classes": chosen}
-    return {"answers": tuple((name, False) for name in class_names(list(scores), _CLASSES, place))}
+    refused = tuple((name, False) for name in class_names(list(doc.cats), _CLASSES, place))
+    return {"answers": refused} if refused else {}

@@ -28,8 +28,8 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     standard = spelling_of(record.get("tags") for record, _ in records)
     for record, numbered in records:
         text, words = joined(record.strings("tokens"))
-        own_name, place = record.name("orig_id", numbered), record.place
-        annotations = Annotations(f"record {own_name}", source.skip_bad)
+        record_name, place = record.name("orig_id", numbered), record.place
+        annotations = Annotations(f"record {record_name}", source.skip_bad)
         for index, (kind, start, end) in enumerate(_entities(record, len(words), standard)):
             annotations.add_words(place, str(index), kind, words, start, end)
         if record.get("relations") is None and not source.streamed:
@@ -41,15 +41,15 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
             annotations.add_relation(
                 place, Relation(kind, head, tail, id=str(index), symmetric=both_ways)
             )
-        yield annotations.on(own_name, text, place, is_record=True, words=words)
+        yield annotations.on(record_name, text, place, is_record=True, words=words)
 
 
 def _symmetric_types(path: Path, encoding: str) -> Iterator[str]:
     """By the lists of types in the file's folder: those that begin as its name does, or all."""
     lists = [f for f in sorted(path.parent.glob("[!.]*")) if has_suffix(f, _TYPES) and f != path]
     stems = (plain_name(file).name[: -len(_TYPES)].rstrip("_-.") for file in lists)
-    own = [file for file, stem in zip(lists, stems, strict=True) if path.name.startswith(stem)]
-    for file in own or lists:
+    matching = [file for file, stem in zip(lists, stems, strict=True) if path.name.startswith(stem)]
+    for file in matching or lists:
         for record, _ in read_records(file, "", encoding):
             types = record.get("relations")
             if not isinstance(types, dict):

@@ -3,12 +3,12 @@
 import json
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from svmtk_bridge.corpora.cells import Rows, csv_rows, delimiter_of, tsv_rows, unquoted_rows
@@ -42,15 +42,8 @@ class _Columns:
     group: int | None
 
 
-def read_csv(path: Path, name: str, source: Source) -> Iterator[Standoff]:
-    return _read(path, name, source, delimiter=None)
-
-
-def read_tsv(path: Path, name: str, source: Source) -> Iterator[Standoff]:
-    return _read(path, name, source, delimiter="\t")
-
-
-def _read(path: Path, name: str, source: Source, delimiter: str | None) -> Iterator[Standoff]:
+def read(path: Path, name: str, source: Source, delimiter: str | None = None) -> Iterator[Standoff]:
+    """A CSV file's separator is found. A TSV file has a tab as its `delimiter`."""
     lines = (line for _, line in read_lines(path, source.encoding, keep_line_ends=True))
     opening = list(islice(lines, _OPENING))
     first = next((line for line in opening if line.strip()), "")
@@ -65,7 +58,7 @@ def _read(path: Path, name: str, source: Source, delimiter: str | None) -> Itera
     if delimiter is None or (not declared and _is_header_without_tabs(typical, source)):
         delimiter = delimiter_of(typical)
     if delimiter == "\t":
-        width = _commonest(line.count("\t") + 1 for line in typical)
+        width = mode([line.count("\t") + 1 for line in typical] or [1])
         rows = tsv_rows(chain(opening, lines), width)
     else:
         rows = csv_rows(path, chain(opening, lines), delimiter)
@@ -88,11 +81,6 @@ def _is_header_without_tabs(lines: Sequence[str], source: Source) -> bool:
     return plain(lines[0]) not in sought_names(source)
 
 
-def _commonest(widths: Iterable[int]) -> int:
-    counts = Counter(widths)
-    return max(counts, key=counts.__getitem__, default=1)
-
-
 def _documents(
     path: Path, name: str, rows: Rows, source: Source, delimiter: str
 ) -> Iterator[Standoff]:
@@ -102,7 +90,7 @@ def _documents(
         return
     index = find_header([cells for _, cells in opening], source)
     if index is None:
-        width = _commonest(len(cells) for _, cells in opening)
+        width = mode(len(cells) for _, cells in opening)
         columns = _columns([""] * width, f"{path}:{opening[0][0]}", source)
         header = [f"column{number}" for number in range(1, width + 1)]
     else:

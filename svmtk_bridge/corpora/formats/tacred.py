@@ -18,21 +18,21 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     for record, numbered in read_records(path, name, source.encoding):
         forms = unescaped(record.strings(record.which("token", "tokens")))
         text, words = joined(forms)
-        own_name, place = record.name("id", numbered), record.place
-        annotations = Annotations(f"record {own_name}", source.skip_bad)
+        record_name, place = record.name("id", numbered), record.place
+        annotations = Annotations(f"record {record_name}", source.skip_bad)
         for role in ("subj", "obj"):
             start, last = record.field(f"{role}_start", int), record.field(f"{role}_end", int)
             annotations.add_words(place, role, record.name(f"{role}_type"), words, start, last + 1)
         if record.get("relation") is not None:
-            relation = Relation(record.name("relation"), "subj", "obj", id=own_name)
+            relation = Relation(record.name("relation"), "subj", "obj", id=record_name)
             annotations.add_relation(place, relation)
         elif not source.streamed:
             annotations.remarks['records without "relation", read as having none'] += 1
         sentences = []
         if forms and record.get("stanford_head") and not (source.parser or source.parses):
-            sentences.append(Sentence(own_name, text, _tokens(record, forms), offsets=words))
+            sentences.append(Sentence(record_name, text, _tokens(record, forms), offsets=words))
         layout = {"is_record": True, "is_split": True, "words": words}
-        yield annotations.on(own_name, text, place, sentences=tuple(sentences), **layout)
+        yield annotations.on(record_name, text, place, sentences=tuple(sentences), **layout)
 
 
 def _tokens(record: Record, forms: Sequence[str]) -> tuple[Token, ...]:
@@ -47,8 +47,7 @@ def _tokens(record: Record, forms: Sequence[str]) -> tuple[Token, ...]:
     for form, head, tag, label, entity in zip(forms, map(int, heads), *columns, strict=True):
         misc = {} if entity in ("", "O") else {ENTITY_KEY: entity}
         tokens.append(Token(form, "", "", tag, {}, head - 1 if head else None, label, misc))
-    faults = list(head_faults(tokens))
-    if faults:
-        index, fault = faults[0]
+    index, fault = next(iter(head_faults(tokens)), (0, ""))
+    if fault:
         raise InputError(f"{record.place}: token {index + 1}: {fault}")
     return tuple(tokens)

@@ -23,6 +23,7 @@ _PLACES_TO_CUT = [
     )
 ]
 """From the best to the worst. Each takes the text up to its last such place."""
+_WORD = re.compile(r"\S")
 _CONLLU_ROW = re.compile(r"1(\t[^\t]+){5}\t\d+(\t[^\t]+){3}")
 
 
@@ -56,7 +57,8 @@ def _parts(lines: Iterable[str], per_line: bool) -> Iterator[str]:
         ends_paragraph = per_line or not line.strip()
         start = 0
         while True:
-            first_word = _after_space(held, start)
+            word = _WORD.search(held, start)
+            first_word = word.start() if word else len(held)
             gap.append(held[start:first_word])
             start = first_word
             if len(held) - start > _LONGEST_PART and not per_line:
@@ -70,12 +72,6 @@ def _parts(lines: Iterable[str], per_line: bool) -> Iterator[str]:
             gap = []
             start += len(words)
         held = held[start:]
-
-
-def _after_space(text: str, start: int) -> int:
-    while start < len(text) and text[start].isspace():
-        start += 1
-    return start
 
 
 def _cut(text: str) -> int:

@@ -19,15 +19,15 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
-    root, text = read_xml(path, source.encoding)
+    root = read_xml(path, source.encoding)
     events = list(root.find_all("EVENT"))
-    worded = {e.attributes.get("eid") for e in events if text[e.start : e.end].strip()}
+    worded = {event.attributes.get("eid") for event in events if event.text.strip()}
     _check(root, events, bool(worded))
     ids: Counter[str] = Counter()
     spans = []
     for event in events:
         given = event.attributes.get("eid")
-        fault = "" if text[event.start : event.end].strip() else "the event has no text"
+        fault = "" if event.text.strip() else "the event has no text"
         # In ISO-TimeML, an empty EVENT with the id of another is a further instance of it.
         if not (fault and given and given in worded):
             kind = event.attributes.get("class", "").strip() or "EVENT"
@@ -47,7 +47,7 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     yield Standoff(
         name,
         remarks=remarks,
-        text=text,
+        text=root.content,
         place=str(path),
         spans=tuple(spans),
         has_events=True,
@@ -68,13 +68,14 @@ def _check(root: Element, events: list[Element], has_words: bool) -> None:
         raise InputError(
             f"{root.place}: found <{root.tag}>, not <TimeML>; check {parameter('format')}"
         )
-    if misspelt := root.find("event", "Event"):
+    misspelt = root.find("event", "Event")
+    if misspelt:
         raise InputError(f"{misspelt.place}: found <{misspelt.tag}>; TimeML spells it <EVENT>")
 
 
 def salvage(text: str) -> Iterable[Span]:
-    events = enumerate(own for _, own in scraped(text, "EVENT", "Event", "event"))
-    kinds = {own.get("eid", f"#{at}"): own.get("class", "EVENT") for at, own in events}
+    events = enumerate(fields for _, fields in scraped(text, "EVENT", "Event", "event"))
+    kinds = {event.get("eid", f"#{at}"): event.get("class", "EVENT") for at, event in events}
     return [Span(id_, kind, 0, 0) for id_, kind in kinds.items()]
 
 
@@ -82,18 +83,18 @@ def write(output: Output, parts: Iterable[Document]) -> None:
     """A folder with a file for each document, or one `.tml` file for a single document."""
     if not has_suffix(output.path, ".tml"):
         with replacing_files(output.path) as scratch:
-            for stem, name, own in by_file(parts):
+            for stem, name, its_parts in by_file(parts):
                 with new_file(scratch / f"{stem}.tml") as stream:
-                    stream.writelines(_document(name, own, output.typed))
+                    stream.writelines(_document(name, its_parts, output.typed))
         return
     with write_text(output.path) as stream:
-        for number, (_, name, own) in enumerate(by_file(parts)):
+        for number, (_, name, its_parts) in enumerate(by_file(parts)):
             if number:
                 raise InputError(
                     f"{output.path}: a TimeML file holds one document, and {name} is a second; "
                     f"name a folder, with {parameter('to', 'timeml')}"
                 )
-            stream.writelines(_document(name, own, output.typed))
+            stream.writelines(_document(name, its_parts, output.typed))
 
 
 def _document(name: str, parts: Iterable[Document], typed: bool) -> Iterator[str]:
