@@ -1,27 +1,21 @@
 """A model's findings in spaCy Docs, by the steps that `label` takes."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 from spacy.tokens import Doc, SpanGroup
 
 from svmtk_bridge.applications.label import Found, Labeller
-from svmtk_bridge.applications.label.chain import Place
-from svmtk_bridge.applications.label.mentions import Mentions
-from svmtk_bridge.batching import batches
 from svmtk_bridge.conversion import WordClasses
-from svmtk_bridge.conversion.agreement import ParseDoubts
-from svmtk_bridge.corpora import Sentence, make_documents
-from svmtk_bridge.corpora.document import ENTITY_KEY, Range
+from svmtk_bridge.corpora import Document, Sentence, make_documents
+from svmtk_bridge.corpora.document import Range
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.models import Model
 
 Finding = dict[str, Any]
 """Plain data, which DocBin and other processes can take."""
-_SENTENCES = 256
 
 
 @dataclass(frozen=True)
@@ -43,13 +37,13 @@ class Annotator:
 
     def __init__(self, model: Model, word_classes: WordClasses | None, settings: Settings) -> None:
         self.model, self.word_classes, self._settings = model, word_classes, settings
-        labeller = Labeller(
+        self._labeller = labeller = Labeller(
             model.with_threshold(settings.threshold),
             types=settings.types,
             word_classes=word_classes,
             vectors=settings.vectors,
         )
-        self._chain, self._task = labeller.chain, labeller.converter.task
+        self._intake, self._task = labeller.intake(), labeller.converter.task
         if getattr(self._task, "texts_in_row", 1) > 1:
             raise InputError(
                 "this model decides on pairs of texts, and a Doc is one text; "
@@ -66,24 +60,16 @@ class Annotator:
                     f"{parameter(key)} is for models that find {finds}, "
                     f"and this one labels {labeller.recipe.task}"
                 )
-        self._parses = ParseDoubts(model.notes)
-        self._mentions = Mentions(model, labeller.converter, settings.types, ENTITY_KEY)
         self._types_judged = False
 
     def annotate(self, docs: Sequence[Doc], name: str) -> None:
         """Fill `doc._.NAME`, and `doc.spans[NAME]` or `doc.cats` where the findings fit there."""
-        sentences = [self._sentences(doc) for doc in docs]
-        places = (Place(str(number), each) for number, own in enumerate(sentences) for each in own)
-        labelled = (
-            each for batch in batches(places, _SENTENCES) for each in self._chain.label(batch)
-        )
-        for doc, own in zip(docs, sentences, strict=True):
-            text, said = doc.text, list(islice(labelled, len(own)))
-            for each in said:
-                if each.problem:
-                    warnings.warn(f"a sentence is not labelled: {each.problem}", stacklevel=2)
+        decided = self._labeller.decide(map(self._document, docs))
+        for doc, (document, labelled) in zip(docs, decided, strict=True):
             findings = [
-                _finding(text, each.sentence, found) for each in said for found in each.found
+                _finding(document.text, each.sentence, found)
+                for each in labelled
+                for found in each.found
             ]
             doc._.set(name, findings)
             if self._task.finds == "entities" or self._settings.by_sentence:
@@ -101,7 +87,8 @@ class Annotator:
         found = {each["type"] for each in findings}
         return {name: float(name in found) for name in self.model.classes.names}
 
-    def _sentences(self, doc: Doc) -> list[Sentence]:
+    def _document(self, doc: Doc) -> Document:
+        """A span group stands for `label --tagger`, and `doc.ents` for the parser's tags."""
         if not doc.has_annotation("DEP"):
             raise InputError(
                 f"the Doc {doc.text[:60]!r} has no dependency parse; add the component after the "
@@ -115,25 +102,25 @@ class Annotator:
             )
         spans = [(s.start_char, s.end_char, s.label_) for s in (doc.spans[key] if key else ())]
         (document,) = make_documents({"text": doc, "spans": spans})
-        documents = [replace(document, row=None) if self._settings.by_sentence else document]
-        sentences = [s for each in self._task.arranged(documents) for s in each.sentences]
-        for warning in (each for sentence in sentences for each in self._parses.add(sentence)):
-            warnings.warn(warning, stacklevel=2)
-        return list(self._with_mentions(sentences)) if self._task.needs_mentions else sentences
+        if self._settings.by_sentence:
+            document = replace(document, row=None)
+        document = self._intake.take(document, given=bool(key))
+        mentions = self._intake.mentions
+        if mentions is None:
+            return document
+        if not self._types_judged and mentions.seen.total() > 1:
+            self._types_judged = True
+            try:
+                list(mentions.finish())
+            except InputError as error:  # No entity so far has a type that the model knows.
+                warnings.warn(str(error), stacklevel=2)
+        sentences = (_as_names(each, mentions.mention_type) for each in document.sentences)
+        return replace(document, sentences=tuple(sentences))
 
-    def _with_mentions(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
-        """A span group stands for `label --tagger`, and `doc.ents` for the parser's tags."""
-        given, kind = bool(self._settings.entities), self._mentions.mention_type
-        for sentence in sentences:
-            own = (replace(m, mention_type=kind) for m in self._mentions.of("", sentence, given))
-            yield replace(sentence, mentions=tuple(own))
-            begun = sum(t.misc.get(ENTITY_KEY, "").startswith("B-") for t in sentence.tokens)
-            if not self._types_judged and (len(sentence.mentions) if given else begun) > 1:
-                self._types_judged = True
-                try:
-                    list(self._mentions.finish())
-                except InputError as error:  # No entity so far has a type that the model knows.
-                    warnings.warn(str(error), stacklevel=2)
+
+def _as_names(sentence: Sentence, mention_type: str) -> Sentence:
+    mentions = tuple(replace(each, mention_type=mention_type) for each in sentence.mentions)
+    return replace(sentence, mentions=mentions)
 
 
 def _finding(text: str, sentence: Sentence, found: Found) -> Finding:

@@ -72,7 +72,8 @@ class Component:
 
     def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
         """A folder with the model's own file. A source of word vectors is not copied."""
-        (folder := Path(path)).mkdir(exist_ok=True)
+        folder = Path(path)
+        folder.mkdir(exist_ok=True)
         if self._annotator is None:
             (folder / _MODEL).unlink(missing_ok=True)
             return
@@ -83,10 +84,10 @@ class Component:
     def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> Self:
         if not Path(path).is_dir():
             raise InputError(f"{path}: is no folder; for a model's file, use initialize(model=...)")
-        if (model := Path(path, _MODEL)).exists():
+        if Path(path, _MODEL).exists():
             classes = json.loads(Path(path, _WORD_CLASSES).read_bytes())
-            table = WordClasses({word: tuple(own) for word, own in classes.items()})
-            self.initialize(model=model, word_classes=table if classes else None)
+            table = WordClasses({word: tuple(names) for word, names in classes.items()})
+            self.initialize(model=Path(path, _MODEL), word_classes=table if classes else None)
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

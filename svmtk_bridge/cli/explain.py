@@ -1,6 +1,7 @@
 """`svmtk-bridge explain`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -83,41 +84,31 @@ def command(
     With --html, do so for the examples that it gets wrong. Without EXAMPLES, list the fragments
     that weigh most for each class.
     """
-    if model is None:
-        if html or limit or number or where or training:
-            raise click.UsageError("--html, --limit, -n, --where and --training need EXAMPLES")
-        explainer = Explainer(
-            Model.load(examples, threads=threads, encoding=encoding, rer=rer),
-            top=top,
-            min_nodes=min_nodes,
-        )
-        with progress.shown():
-            classes = explainer.class_fragments(class_name)
-        _show(classes, as_json)
-        return
+    if model is None and (html or limit or number or where or training):
+        raise click.UsageError("--html, --limit, -n, --where and --training need EXAMPLES")
     if html and (number or where or class_name or as_json):
         raise click.UsageError("--html takes all errors; leave out -n, --where, --class and --json")
     if limit and not html:
         raise click.UsageError("--limit is for --html; to shorten the lists, use --top")
-    if html:
+    if html and model:
         refuse_overwriting(html, examples, model)
-    loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
-    file = read_chosen(
-        examples, encoding, Choice(representations, like=loaded.support, several_labels=not html)
-    )
-    trained = (
-        read_chosen(training, encoding, Choice(representations, like=loaded.support))
-        if training
-        else ()
-    )
+    loaded = Model.load(model or examples, threads=threads, encoding=encoding, rer=rer)
+    choice = Choice(representations, like=loaded.support)
+    trained = read_chosen(training, encoding, choice) if training else ()
     explainer = Explainer(loaded, training=trained, top=top, min_nodes=min_nodes)
+    if model is None:
+        with progress.shown():
+            classes = explainer.class_fragments(class_name)
+        _show(classes, as_json)
+        return
+    file = read_chosen(examples, encoding, replace(choice, several_labels=not html))
     if html:
         with progress.shown():
             shown, total = write_error_page(html, explainer, file, limit=limit or DEFAULT_LIMIT)
         console.status(f"Wrote {html}: {shown:,} of {total:,} errors explained")
-        return
-    example = selection.chosen(file, number, where, examples)
-    _show(explainer.explain_among(file, example, class_name), as_json)
+    else:
+        example = selection.chosen(file, number, where, examples)
+        _show(explainer.explain_among(file, example, class_name), as_json)
 
 
 def _show(explanation: Explanation | ClassFragments, as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """`svmtk-bridge parse`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -36,36 +37,15 @@ from svmtk_bridge.tasks import TASKS
 @click.option("--skip-bad", is_flag=True, help="Go on past faulty annotations and documents.")
 @options.encoding
 def command(
-    inputs: tuple[Path, ...],
-    format: str,
-    output: Path,
-    parser: str | None,
-    task: str | None,
-    text_only: bool,
-    text: tuple[str, ...],
-    only: Path | None,
-    sentence_per_line: bool,
-    skip_bad: bool,
-    encoding: str,
+    inputs: tuple[Path, ...], format: str, output: Path, text_only: bool, **settings: Any
 ) -> None:
     """Parse text or a corpus to CoNLL-U with spaCy.
 
     An INPUT is a file or a folder. Give the output to `convert --parses`.
     """
-    if text_only == bool(parser):
+    if text_only == bool(settings["parser"]):
         raise click.UsageError("give either --parser (such as en_core_web_md) or --text-only")
     with progress.shown():
-        count = parse_corpus(
-            format,
-            inputs,
-            output,
-            parser=parser or None,
-            task=task,
-            text=text,
-            only=only,
-            sentence_per_line=sentence_per_line,
-            encoding=encoding,
-            skip_bad=skip_bad,
-        )
+        count = parse_corpus(format, inputs, output, **settings)
     unit = "paragraph" if text_only else "sentence"
     console.status(f"Wrote {counted(count, unit)} to {output}")

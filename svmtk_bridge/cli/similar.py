@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from svmtk_bridge.applications import similar
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.examples import Choice, Example, read_chosen
 from svmtk_bridge.files import STANDARD_OUTPUT
-
-if TYPE_CHECKING:
-    from svmtk_bridge.examples import Example
 
 
 @click.command()
@@ -22,6 +20,7 @@ if TYPE_CHECKING:
     "-o",
     "--output",
     type=options.OUTPUT_FILE,
+    default=STANDARD_OUTPUT,
     help="A .csv or .tsv file; with --pair, text or .html.  [default: standard output]",
 )
 @click.option(
@@ -58,7 +57,7 @@ if TYPE_CHECKING:
 def command(
     examples: Path,
     queries: Path | None,
-    output: Path | None,
+    output: Path,
     top: int,
     spec: str | None,
     idf: bool,
@@ -70,14 +69,9 @@ def command(
     encoding: str,
 ) -> None:
     """List the EXAMPLES that are most like each of QUERIES, or like each other."""
-    from svmtk_bridge.applications import similar
-    from svmtk_bridge.examples import Choice, read_chosen
-
     if pair and expand:
         raise click.UsageError("--pair compares two examples alone; leave out --expand")
-    if output:
-        refuse_overwriting(output, examples, queries or examples)
-    output = output or STANDARD_OUTPUT
+    refuse_overwriting(output, examples, queries or examples)
     with console.progress_beside(output):
         choice = Choice(representations, several_labels=True, word_space=word_space)
         collection = read_chosen(examples, encoding, choice)
@@ -97,7 +91,7 @@ def command(
         console.note(f"every score is 0. Do the examples have what {index.kernel.spec} reads?")
 
 
-def _numbered(examples: Sequence["Example"], number: int, path: Path) -> "Example":
+def _numbered(examples: Sequence[Example], number: int, path: Path) -> Example:
     if number > len(examples):
         message = f"{path} has {len(examples):,} examples, and so no number {number:,}"
         raise click.BadParameter(message, param_hint="--pair")

@@ -105,8 +105,8 @@ def _lines(box: Box, shares: Sequence[float] | None) -> list[_Line]:
 def _add_tree(canvas: _Canvas, root: Box, shares: Sequence[float] | None) -> None:
     depths = dict(root.walk())
     lines = {box: _lines(box, shares) for box in depths}
-    widths = {box: max(line.width for line in own) + 2 * _PADDING for box, own in lines.items()}
-    heights = {box: sum(e.size + _LEADING for e in own) + _PADDING for box, own in lines.items()}
+    widths = {box: max(line.width for line in lines[box]) + 2 * _PADDING for box in lines}
+    heights = {box: sum(line.size + _LEADING for line in lines[box]) + _PADDING for box in lines}
     levels = [0] * (max(depths.values()) + 1)
     for box, depth in depths.items():
         levels[depth] = max(levels[depth], heights[box])

@@ -2,6 +2,8 @@
 
 import html
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import TypeVar
 
 from rich.cells import cell_len
@@ -27,6 +29,12 @@ def markup(text: str) -> str:
 
 def signed(value: float) -> str:
     return f"{value or 0:+.4f}"
+
+
+def runs(text: str, marks: Iterable[_Item]) -> list[tuple[str, _Item]]:
+    """A text in stretches whose characters have the same mark, each with that mark."""
+    groups = groupby(zip(text, marks, strict=False), itemgetter(1))
+    return [("".join(character for character, _ in run), mark) for mark, run in groups]
 
 
 def wrapped(items: Iterable[tuple[str, _Item]], width: int) -> Iterator[list[tuple[str, _Item]]]:

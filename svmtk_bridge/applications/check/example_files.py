@@ -46,7 +46,8 @@ def check_examples(
                 report.notes[f"a blank line, {_FOR_STOCK}"].append(place)
             with report.catching():
                 recipes = notes.recipe, len(notes.other_recipes)
-                if example := read(line, place):
+                example = read(line, place)
+                if example:
                     if kernel:
                         kernel.prepare([example])
                     count += 1
@@ -61,8 +62,8 @@ def check_examples(
         if format is SVMLIGHT:
             _note_ends(path, number, report)
     report.facts["Examples"] = count
-    if documents := {ids[0] for ids in seen}:
-        report.facts["Documents"] = len(documents)
+    if seen:
+        report.facts["Documents"] = len({document for document, *_ in seen})
     if notes.misses:
         report.facts["Gold annotations without an example"] = len(notes.misses)
     structures.finish()
@@ -71,10 +72,11 @@ def check_examples(
 
 
 def _note_repeat(example: Example, seen: set[ExampleId], report: CheckReport) -> None:
-    if ids := identify(example):
-        if ids in seen:
-            note = "the ids of an earlier example; was a file joined to itself?"
-            report.notes[note].append(example.place)
+    ids = identify(example)
+    if ids in seen:
+        note = "the ids of an earlier example; was a file joined to itself?"
+        report.notes[note].append(example.place)
+    elif ids:
         seen.add(ids)
 
 

@@ -9,10 +9,10 @@ from svmtk_bridge.applications.check.example_files import check_examples
 from svmtk_bridge.applications.check.models import check_model
 from svmtk_bridge.applications.check.report import CheckReport
 from svmtk_bridge.applications.check.treebanks import check_conllu
-from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES
+from svmtk_bridge.corpora.listing import CONLLU_SUFFIXES, has_suffix
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Choice, formats
-from svmtk_bridge.files import StrPath, plain_name, read_lines
+from svmtk_bridge.files import StrPath, read_lines
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.formats import format_of, native
 
@@ -48,19 +48,15 @@ def check(
         if not Path(path).is_file():
             raise InputError(f"{path}: is not a regular file; check needs one, to read it twice")
         start = [native.MAGIC] if native.is_model(path) else _first_lines(path, encoding)
-        if model_format := format_of(start[0]):
+        model_format = format_of(start[0])
+        if model_format:
             report.kind = model_format.title
             check_model(path, encoding, report)
         elif _is_conllu(path, start):
             check_conllu(path, encoding, report)
-        elif example_format := _example_format(path, start):
-            choice = Choice(representations, every=True)
-            check_examples(path, encoding, example_format, choice, wanted, report)
         else:
-            raise InputError(
-                f"{path}: is not an example, model or CoNLL-U file (it begins {start[0][:40]!r}); "
-                f"a corpus is checked by convert"
-            )
+            choice = Choice(representations, every=True)
+            check_examples(path, encoding, _example_format(path, start), choice, wanted, report)
     return report
 
 
@@ -79,15 +75,17 @@ def _first_lines(path: StrPath, encoding: str) -> list[str]:
     return found
 
 
-def _example_format(path: StrPath, start: list[str]) -> formats.Format | None:
+def _example_format(path: StrPath, start: list[str]) -> formats.Format:
     found = formats.format_of(path, start[0])
-    return found if found is not formats.SVMLIGHT or any(map(_EXAMPLE.match, start)) else None
+    if found is formats.SVMLIGHT and not any(map(_EXAMPLE.match, start)):
+        raise InputError(
+            f"{path}: is not an example, model or CoNLL-U file (it begins {start[0][:40]!r}); "
+            f"a corpus is checked by convert"
+        )
+    return found
 
 
 def _is_conllu(path: StrPath, start: list[str]) -> bool:
+    examples = sum(bool(_EXAMPLE.match(line)) for line in start)
     rows = sum(bool(_CONLLU_ROW.match(line)) and not _EXAMPLE.match(line) for line in start)
-    if rows > sum(bool(_EXAMPLE.match(line)) for line in start):
-        return True
-    return plain_name(path).suffix.lower() in CONLLU_SUFFIXES and not any(
-        map(_EXAMPLE.match, start)
-    )
+    return rows > examples or (has_suffix(path, *CONLLU_SUFFIXES) and not examples)

@@ -70,6 +70,4 @@ def _table(rows: list[list[str]], align: Callable[[str, int], str]) -> Iterator[
 
 def _printable(line: str) -> str:
     """A file's control characters and odd spaces are shown, and do not reach the terminal."""
-    if line.isprintable():
-        return line
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

@@ -48,7 +48,8 @@ class Targets:
             report.facts["Targets"] = f"from {least} to {most}"
             report.classes.clear()
             return
-        if unlabelled := self._values.count(0):
+        unlabelled = self._values.count(0)
+        if unlabelled:
             report.facts["Unlabelled (target 0)"] = unlabelled
         if len(report.classes) == 1:
             hint = "; a target of 0 means unlabelled, and the negative class is -1"

@@ -35,6 +35,7 @@ class WordVectorCheck:
 
 def describe_vectors(notes: Notes, report: CheckReport) -> None:
     recipe = notes.recipe or {}
-    if source := recipe.get("vectors"):
+    if recipe.get("vectors"):
         keys = (key for key in ("layer", "dimensions", "precision", "revision") if key in recipe)
-        report.facts["Word vectors"] = ", ".join([str(source), *(f"{k} {recipe[k]}" for k in keys)])
+        details = (f"{key} {recipe[key]}" for key in keys)
+        report.facts["Word vectors"] = ", ".join([str(recipe["vectors"]), *details])

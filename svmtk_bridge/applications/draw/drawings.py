@@ -7,11 +7,11 @@ from pathlib import Path
 from rich.text import Text
 
 from svmtk_bridge.applications.draw.pruned_words import with_pruned
-from svmtk_bridge.applications.draw.terminal import sentence_line, tree_lines
+from svmtk_bridge.applications.draw.terminal import Shown, title_lines, tree_lines
 from svmtk_bridge.conversion import Anatomy, dissect, recipe_of
 from svmtk_bridge.diagrams.boxes import TOO_LARGE, Box, boxes_of_text
 from svmtk_bridge.diagrams.svg import format_svg
-from svmtk_bridge.diagrams.text import Run, visible
+from svmtk_bridge.diagrams.text import Run
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.example import heading_of, stored_sentence
@@ -22,26 +22,17 @@ from svmtk_bridge.trees.tree import Tree, boxes_of_tree, sentence_runs, target_r
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Drawing:
+class Drawing(Shown):
     """`str` gives it as text, and a notebook shows it as SVG."""
 
     roots: Sequence[Box]
     heading: str = ""
     runs: Sequence[Run] = ()
 
-    def __rich__(self) -> Text:
-        return Text("\n").join(self._lines())
-
-    def __str__(self) -> str:
-        return self.__rich__().plain
-
-    __repr__ = __str__
-
-    def _repr_svg_(self) -> str:
-        return self.svg()
-
     def svg(self) -> str:
         return format_svg(self.roots, self.heading, self.runs)
+
+    _repr_svg_ = svg
 
     def save(self, path: StrPath) -> None:
         """Write SVG to a `.svg` file, or text to a `.txt` file."""
@@ -51,11 +42,8 @@ class Drawing:
         with write_text(path) as stream:
             stream.write(self.svg() if extension == ".svg" else f"{self}\n")
 
-    def _lines(self) -> Iterator[Text]:
-        if self.heading:
-            yield Text(visible(self.heading), "bold")
-        if self.runs:
-            yield sentence_line(self.runs)
+    def lines(self) -> Iterator[Text]:
+        yield from title_lines(self.heading, self.runs)
         for number, root in enumerate(self.roots):
             if number or self.heading or self.runs:
                 yield Text()

@@ -1,6 +1,6 @@
 """A tree as lines of text. Colour only repeats what the words say."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
@@ -13,10 +13,31 @@ _DECORATION = "cyan"
 _LEAST_ROOM = 40
 
 
-def sentence_line(runs: Iterable[Run]) -> Text:
+class Shown:
+    """What a terminal shows in colour, and `str` gives as plain text."""
+
+    def lines(self) -> Iterator[Text]:
+        raise NotImplementedError
+
+    def __rich__(self) -> Text:
+        return Text("\n").join(self.lines())
+
+    def __str__(self) -> str:
+        return self.__rich__().plain
+
+    __repr__ = __str__
+
+
+def title_lines(heading: str, runs: Sequence[Run]) -> Iterator[Text]:
+    if heading:
+        yield Text(visible(heading), "bold")
+    if runs:
+        yield _sentence_line(runs)
+
+
+def _sentence_line(runs: Sequence[Run]) -> Text:
     """The sentence, with brackets around the target or the arguments."""
     line = Text()
-    runs = list(runs)
     marks = [False, *(marked for _, marked in runs), False]
     for (text, marked), before, after in zip(runs, marks, marks[2:], strict=False):
         word = visible(text.rstrip(" "))

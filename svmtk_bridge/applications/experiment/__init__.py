@@ -1,3 +1,5 @@
+"""A whole evaluation from one TOML file: its plan, the jobs that it needs, and the reports."""
+
 import math
 from pathlib import Path
 from typing import Any
@@ -7,7 +9,7 @@ from svmtk_bridge.applications.experiment.checkpoints import Checkpoints
 from svmtk_bridge.applications.experiment.corpus import load_corpus
 from svmtk_bridge.applications.experiment.plans import read_plan
 from svmtk_bridge.applications.experiment.protocols import carry_out
-from svmtk_bridge.applications.experiment.reports import claim_folder, write_outputs
+from svmtk_bridge.applications.experiment.reports.folder import claim_folder, write_outputs
 from svmtk_bridge.applications.experiment.results import analyse
 from svmtk_bridge.applications.experiment.runners import cluster_runner, local_runner
 from svmtk_bridge.applications.experiment.saved_models import trained_models

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import chain, count
 
 import numpy as np
 
@@ -115,7 +116,7 @@ class Corpus:
 
     def checksum(self, recipe: Recipe) -> str:
         """Of the examples under a recipe, the classes' names, the split and the misses."""
-        misses = [(n, miss.class_name) for n, own in self.gold.misses.items() for miss in own]
+        misses = [(n, miss.class_name) for n, lost in self.gold.misses.items() for miss in lost]
         whole = [self.dataset(recipe).checksum, self.gold.classes.names, len(self.train), misses]
         return hashlib.sha256(ascii(whole).encode()).hexdigest()[:10]
 
@@ -144,23 +145,20 @@ class Corpus:
 
     def _convert(self, recipe: Recipe) -> Gold:
         examples: list[Example] = []
-        infos: list[dict[str, str]] = []
         owners: list[int] = []
         misses: dict[int, list[Miss]] = {}
-        for (part, documents), numbers in zip(
-            self.parts.items(), (self.train, self.test), strict=False
-        ):
-            number_of = {each.name: n for each, n in zip(documents, numbers, strict=True)}
+        numbers = count()
+        for part, documents in self.parts.items():
+            number_of = {document.name: next(numbers) for document in documents}
             converted = self.converted(recipe, part)
-            own = [example.info for example in converted]
             examples += converted
-            infos += own
-            owners += [number_of[info["doc"]] for info in own]
+            owners += [number_of[example.sentence_id.document] for example in converted]
             for miss in converted.notes.misses:
                 misses.setdefault(number_of[miss.document], []).append(miss)
+        infos = [example.info for example in examples]
         if not all(example.target for example in examples):
             raise self.plan.source["corpus"].error("some texts have no class; set corpus.label")
-        negative = recipe.rules.negative([each for own in self.parts.values() for each in own])
+        negative = recipe.rules.negative(list(chain(*self.parts.values())))
         classes, labels = Classes((), negative).number([info["class"] for info in infos])
         sentences: dict[tuple[int, str], int] = {}
         places = zip(owners, (info["sent"] for info in infos), strict=True)
@@ -207,7 +205,7 @@ def _read(plan: Plan, part: str) -> list[Document]:
         by_name: dict[str, list[Document]] = {}
         for document in recipe.rules.arranged(documents):
             by_name.setdefault(document.name, []).append(document)
-        return list(recipe.rules.arranged([each for own in by_name.values() for each in own]))
+        return list(recipe.rules.arranged(list(chain(*by_name.values()))))
 
 
 def _text(document: Document) -> str:

@@ -7,22 +7,23 @@ of the coefficients of the support vectors that have it, each divided by that ve
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from rich.text import Text
 
 from svmtk_bridge import progress
+from svmtk_bridge.applications.draw.terminal import Shown
+from svmtk_bridge.applications.explain.distinct_fragments import apart
 from svmtk_bridge.applications.explain.fragments import Fragment
+from svmtk_bridge.applications.explain.terminal import class_lines
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.kernels import Fragments
 from svmtk_bridge.models import Model
 
-if TYPE_CHECKING:
-    from rich.text import Text
 
-
-class ClassFragments(dict[str, list[Fragment]]):
+class ClassFragments(Shown, dict[str, list[Fragment]]):
     """For each class, its heaviest fragments. `str` gives them as text."""
 
     def as_dict(self) -> dict[str, Any]:
@@ -32,13 +33,8 @@ class ClassFragments(dict[str, list[Fragment]]):
             for name, listed in self.items()
         }
 
-    def __rich__(self) -> "Text":
-        from svmtk_bridge.applications.explain.terminal import format_classes  # imports rich
-
-        return format_classes(self)
-
-    def __str__(self) -> str:
-        return self.__rich__().plain
+    def lines(self) -> Iterator[Text]:
+        return class_lines(self)
 
 
 def class_fragments(model: Model, only: str | None, top: int, min_nodes: int) -> ClassFragments:
@@ -106,12 +102,9 @@ class _FragmentSets:
         """Fragments that always occur together mostly overlap. The smallest stands for the rest."""
         listing = self._listing(vector)
         occurrences = [listing.occurrences(fingerprint)[0] for fingerprint in fingerprints]
-        nodes = {occurrence: listing.nodes(occurrence) for occurrence in occurrences}
-        covered: set[int] = set()
-        for occurrence in sorted(occurrences, key=lambda each: (len(nodes[each]), each)):
-            if len(nodes[occurrence]) >= min_nodes and covered.isdisjoint(nodes[occurrence]):
-                covered.update(nodes[occurrence])
-                yield listing.name(occurrence)
+        sizes = {each: len(listing.nodes(each)) for each in occurrences}
+        large = sorted((size, each) for each, size in sizes.items() if size >= min_nodes)
+        return map(listing.name, apart(listing, (each for _, each in large)))
 
     def _listing(self, vector: int) -> Fragments:
         trees = self.model.support[vector].trees

@@ -1,6 +1,6 @@
 """What the fragments of an example give to a decision under the kernel `fragments`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from svmtk_bridge.applications.explain.fragments import Fragment
 from svmtk_bridge.kernels import Fragments, Kernel
@@ -36,3 +36,12 @@ def heaviest_first(
             starts = (located.tree.starts[root] for root in listing.roots[occurrences])
             lines = sorted(set(map(located.line_of, starts)))
         yield Fragment(listing.name(occurrences[0]), values[fingerprint], position, spans, lines)
+
+
+def apart(listing: Fragments, occurrences: Iterable[int]) -> Iterator[int]:
+    """Those of the occurrences that share no node with one that was taken before them."""
+    covered: set[int] = set()
+    for occurrence in occurrences:
+        if covered.isdisjoint(listing.nodes(occurrence)):
+            covered.update(listing.nodes(occurrence))
+            yield occurrence

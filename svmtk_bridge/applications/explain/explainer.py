@@ -13,7 +13,7 @@ from svmtk_bridge.applications.explain.decision import Feature, NodeShare, Suppo
 from svmtk_bridge.applications.explain.distinct_fragments import heaviest_first
 from svmtk_bridge.applications.explain.explanation import Explanation
 from svmtk_bridge.applications.explain.fragments import Fragment, FragmentFinder, has_fragments
-from svmtk_bridge.applications.explain.words import WordMatcher, WordShare, heaviest_of_each_sign
+from svmtk_bridge.applications.explain.words import WordMatcher, heaviest_of_each_sign
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.conversion import Anatomy, locate
 from svmtk_bridge.diagrams.boxes import Box
@@ -96,7 +96,7 @@ class Explainer:
         anatomy = anatomy_of(example)
         roots = roots_of(example, anatomy) if model.kernel.uses_trees else []
         support = self._heaviest_support(weights, row)
-        located = locate(example)
+        located, pairs = locate(example), shares.word_matches
         fragments, certain = self._heaviest_fragments(example, shares, located)
         return Explanation(
             example=example,
@@ -121,7 +121,7 @@ class Explainer:
             min_nodes=self._min_nodes,
             roots=roots,
             runs=runs_of(example, anatomy),
-            words=self._words(example, shares),
+            words=self._matcher.shares(example, pairs, self._top) if len(pairs) else [],
             threshold=prediction.threshold,
             probability=prediction.probability,
             located=located,
@@ -172,10 +172,6 @@ class Explainer:
     @cached_property
     def _matcher(self) -> WordMatcher:
         return WordMatcher(self.model.support)
-
-    def _words(self, example: Example, shares: Shares) -> list[WordShare]:
-        pairs = shares.word_matches
-        return self._matcher.shares(example, pairs, self._top) if len(pairs) else []
 
     def _heaviest_support(self, weights: Floats, row: Floats) -> list[SupportVector]:
         found = []

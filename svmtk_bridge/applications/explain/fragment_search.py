@@ -64,7 +64,8 @@ class Search:
                 if value and len(each.shape) >= self._least_size:
                     push = heapq.heappush if len(best) < top else heapq.heappushpop
                     push(best, (abs(value), -next(order), each.shape, value))
-                if (bound := self._bound(each)) > (best[0][0] if len(best) == top else 0):
+                bound = self._bound(each)
+                if bound > (best[0][0] if len(best) == top else 0):
                     heapq.heappush(waiting, (-bound, next(order), each))
             certain = not waiting or (len(best) == top and -waiting[0][0] <= best[0][0])
             if certain or self._work > MAX_WORK:
@@ -163,23 +164,24 @@ class Search:
             for child in reversed(ours.children(node).tolist()):
                 self._after[child] = later
                 if ways[child]:
-                    own = skipping * ways[child] * max(self._leaf, self._below[child])
-                    later = _best_product([later, own])
+                    gain = skipping * ways[child] * max(self._leaf, self._below[child])
+                    later = _best_product([later, gain])
             self._below[node] = self._mu * later
 
 
 def _best_product(options: Sequence[float]) -> float:
     """The greatest product of one or more of the options."""
-    return prod(large) if (large := [o for o in options if o > 1]) else max(options, default=0.0)
+    large = [option for option in options if option > 1]
+    return prod(large) if large else max(options, default=0.0)
 
 
 def _siblings(shape: Shape, depth: int) -> int:
     """How many children the last node above `depth` has."""
     found = 0
-    for own, _ in reversed(shape):
-        if own < depth:
+    for level, _ in reversed(shape):
+        if level < depth:
             break
-        found += own == depth
+        found += level == depth
     return found
 
 

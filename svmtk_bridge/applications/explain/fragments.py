@@ -83,8 +83,8 @@ class FragmentFinder:
     def _scales(self, trees: Sequence[str]) -> Floats:
         if self._factor.keys["n"] == "0":
             return np.ones(len(trees))
-        own = self._alone.prepare(Example((tree,)) for tree in trees).diagonal()
-        return 1 / np.sqrt(np.where(own > 0, own, 1))
+        squares = self._alone.prepare(Example((tree,)) for tree in trees).diagonal()
+        return 1 / np.sqrt(np.where(squares > 0, squares, 1))
 
 
 def _text(shape: Shape, names: Sequence[str]) -> str:

@@ -4,23 +4,17 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from svmtk_bridge.applications.explain.decision import Decision
 from svmtk_bridge.corpora.document import Range
+from svmtk_bridge.diagrams.text import runs
 from svmtk_bridge.structures import Located
 
 TITLE = "The source: what each line gives, and the heaviest fragments for and against"
 _LONGEST_ROW = 80
 _MOST_ROWS = 60
-
-
-class Piece(NamedTuple):
-    text: str
-    side: int
-    """1 if it is marked for the class, -1 if against it, and 0 if it is not marked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +25,8 @@ class SourceRow:
     """The shares of the nodes that begin in it."""
     line: int | None
     """From 1. None for a stand-in."""
-    pieces: Sequence[Piece]
+    pieces: Sequence[tuple[str, int]]
+    """Each text with 1 if it is marked for the class, -1 if against it, and else 0."""
 
 
 def source_rows(decision: Decision, located: Located) -> Iterator[SourceRow]:
@@ -50,12 +45,15 @@ def source_rows(decision: Decision, located: Located) -> Iterator[SourceRow]:
 
     for is_shown, rows in groupby(range(len(ranges)), lambda row: row in shown):
         if not is_shown:
-            yield SourceRow(float(values[list(rows)].sum()), None, [Piece("…", 0)])
+            yield SourceRow(float(values[list(rows)].sum()), None, [("…", 0)])
             continue
         for row in rows:
             start, end = ranges[row]
             sides = np.sign(marks[start:end]).astype(int).tolist()
-            pieces = _pieces(located.text[start:end], sides)
+            pieces = [
+                (text.replace("\t", "    "), side)
+                for text, side in runs(located.text[start:end], sides)
+            ]
             yield SourceRow(float(values[row]), located.line_of(start), pieces)
 
 
@@ -67,12 +65,3 @@ def _row_ranges(located: Located) -> Iterator[Range]:
         end = line_start + len(located.text[line_start:line_end].rstrip())
         for start in range(line_start, max(end, line_start + 1), _LONGEST_ROW):
             yield start, min(start + _LONGEST_ROW, end)
-
-
-def _pieces(text: str, sides: Sequence[int]) -> list[Piece]:
-    pieces, start = [], 0
-    for side, run in groupby(sides):
-        end = start + len(list(run))
-        pieces.append(Piece(text[start:end].replace("\t", "    "), side))
-        start = end
-    return pieces

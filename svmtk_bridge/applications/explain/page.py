@@ -106,16 +106,14 @@ def _body(decisions: Sequence[Decision]) -> Iterator[str]:
 def _source(rows: Iterable[listing.SourceRow]) -> Iterator[str]:
     yield f'<h4>{listing.TITLE}</h4>\n<div class="tree"><table class="source">\n'
     for row in rows:
-        code = "".join(map(_piece, row.pieces))
+        code = "".join(_piece(text, side) for text, side in row.pieces)
         line = f'<td class="number aside">{row.line or ""}</td>'
         yield f"<tr>{_number(row.value, 'td')}{line}<td>{code}</td></tr>\n"
     yield "</table></div>\n"
 
 
-def _piece(piece: listing.Piece) -> str:
-    if not piece.side:
-        return markup(piece.text)
-    return f'<mark class="{_side(piece.side)}">{markup(piece.text)}</mark>'
+def _piece(text: str, side: int) -> str:
+    return f'<mark class="{_side(side)}">{markup(text)}</mark>' if side else markup(text)
 
 
 def _trees(decision: Decision) -> Iterator[str]:

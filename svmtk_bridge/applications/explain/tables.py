@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from svmtk_bridge import native
-from svmtk_bridge.applications.explain.decision import Decision, SupportVector
+from svmtk_bridge.applications.explain.decision import Decision, Feature, SupportVector
 from svmtk_bridge.applications.explain.fragments import Fragment
 from svmtk_bridge.applications.explain.words import WordShare, is_word, word_of
 from svmtk_bridge.diagrams.text import signed
 from svmtk_bridge.examples import Example, unescape
 from svmtk_bridge.examples.example import source_of, subject_of
+from svmtk_bridge.quoting import counted, shortened
 
 NODES = "Tree nodes, each with the fragments that are rooted at it"
-_LONGEST_TREE = 300
+_shortened = partial(shortened, length=300)
 _MATCHES_SHOWN = 3
 _LINES_SHOWN = 5
 _VECTOR_ID = re.compile(r"@[0-9a-f]{16}\b")
@@ -80,16 +82,13 @@ def totals(decision: Decision) -> Table:
 def features(decision: Decision) -> Table:
     weighed = [each for each in decision.features if each.value]
     rows = [Row(each.value, each.name) for each in weighed[: decision.top]]
-    if rows and (others := decision.features[len(rows) :]):
-        rows.append(_others([each.value for each in others]))
-    return Table("Flat features", rows)
+    return Table("Flat features", _with_others(rows, decision.features))
 
 
 def words(decision: Decision) -> Table:
     rows = [Row(each.value, each.word, _matches(each)) for each in decision.words[: decision.top]]
-    if others := decision.words[decision.top :]:
-        rows.append(_others([each.value for each in others]))
-    return Table("Words, and the training words that they match: similarity and value", rows)
+    title = "Words, and the training words that they match: similarity and value"
+    return Table(title, _with_others(rows, decision.words))
 
 
 def _matches(share: WordShare) -> list[str]:
@@ -101,8 +100,12 @@ def _matches(share: WordShare) -> list[str]:
     return list(filter(None, (side("for", 1), side("against", -1))))
 
 
-def _others(values: list[float]) -> Row:
-    return Row(sum(values), f"{len(values):,} other{'s' * (len(values) > 1)}", is_sum=True)
+def _with_others(rows: list[Row], parts: Sequence[Feature | WordShare]) -> list[Row]:
+    """The rows of the first parts, and one for all the others."""
+    others = [each.value for each in parts[len(rows) :]]
+    if rows and others:
+        return [*rows, Row(sum(others), counted(len(others), "other"), is_sum=True)]
+    return rows
 
 
 def fragments(decision: Decision) -> Table:
@@ -133,16 +136,13 @@ def support(decision: Decision) -> Table:
 
 
 def _support_row(vector: SupportVector, is_source: bool) -> Row:
+    quote = vector.sentence
     if is_source:  # A program is too long to quote, and all their trees begin alike.
-        quote = _shortened(" ".join(vector.sentence.split()))
-    else:
-        quote = vector.sentence or _shortened(_VECTOR_ID.sub("", " ".join(vector.example.trees)))
+        quote = _shortened(" ".join(quote.split()))
+    elif not quote:
+        quote = _shortened(_VECTOR_ID.sub("", " ".join(vector.example.trees)))
     text = ", ".join(filter(None, _support_words(vector)))
     return Row(vector.value, text, [quote] if quote else [])
-
-
-def _shortened(text: str) -> str:
-    return f"{text[:_LONGEST_TREE]}…" if len(text) > _LONGEST_TREE else text
 
 
 def _support_words(vector: SupportVector) -> Iterator[str]:

@@ -5,7 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from svmtk_bridge.applications.draw.terminal import WIDTH, number, sentence_line, tree_lines
+from svmtk_bridge.applications.draw.terminal import (
+    WIDTH,
+    number,
+    title_lines,
+    tree_lines,
+)
 from svmtk_bridge.applications.explain import listing, tables
 from svmtk_bridge.applications.explain.decision import Decision
 from svmtk_bridge.applications.explain.fragments import Fragment
@@ -16,24 +21,16 @@ _INDENT = " " * 11
 _MARKS = {1: ("+", "bold green"), -1: ("-", "bold red"), 0: (" ", "")}
 
 
-def format_explanation(decision: Decision) -> Text:
-    return Text("\n").join(_lines(decision))
-
-
-def format_classes(classes: Mapping[str, Sequence[Fragment]]) -> Text:
+def class_lines(classes: Mapping[str, Sequence[Fragment]]) -> Iterator[Text]:
     names_trees = any(each.tree for listed in classes.values() for each in listed)
-    lines = [Text("The weights of the fragments that speak most for each class")]
+    yield Text("The weights of the fragments that speak most for each class")
     for name, listed in classes.items():
         rows = [tables.fragment_row(each, names_trees) for each in listed]
-        lines += _table(tables.Table(name, rows))
-    return Text("\n").join(lines)
+        yield from _table(tables.Table(name, rows))
 
 
-def _lines(decision: Decision) -> Iterator[Text]:
-    if heading := tables.heading(decision):
-        yield Text(visible(heading), "bold")
-    if decision.runs:
-        yield sentence_line(decision.runs)
+def decision_lines(decision: Decision) -> Iterator[Text]:
+    yield from title_lines(tables.heading(decision), decision.runs)
     yield Text(visible(tables.verdict(decision)))
     if len(decision.values) > 1:
         yield from _table(tables.class_values(decision))
@@ -64,9 +61,9 @@ def _source_lines(row: listing.SourceRow) -> Iterator[Text]:
     """The row, and below it the signs of its marks."""
     line = Text.assemble(number(row.value), (f"{row.line or '':>6}  ", "dim"))
     signs = Text(" " * line.cell_len)
-    for piece in row.pieces:
-        sign, style = _MARKS[piece.side]
-        text = Text(visible(piece.text), style)
+    for piece, side in row.pieces:
+        sign, style = _MARKS[side]
+        text = Text(visible(piece), style)
         line += text
         signs.append(sign * text.cell_len, style)
     for each in (line, signs):

@@ -72,9 +72,9 @@ class WordMatcher:
         places = list(_words(example))
         found = []
         for node in np.unique(pairs["node"]):
-            own = pairs[pairs["node"] == node]
-            matches = self._heaviest(own, top)
-            value = float(own["value"].sum())
+            its_pairs = pairs[pairs["node"] == node]
+            matches = self._heaviest(its_pairs, top)
+            value = float(its_pairs["value"].sum())
             found.append(
                 WordShare(*places[node], value, matches, value - sum(m.value for m in matches))
             )

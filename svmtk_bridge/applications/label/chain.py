@@ -4,22 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
 
+from svmtk_bridge.applications.predict import on_worker
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.conversion import Converter, WordClasses
 from svmtk_bridge.conversion.converter import SentenceCandidates
-from svmtk_bridge.corpora import Document, Mention, Sentence
+from svmtk_bridge.corpora import Document, Sentence
 from svmtk_bridge.errors import LimitError
 from svmtk_bridge.examples import ExampleFile
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.models import Model, Prediction
 from svmtk_bridge.tasks import Decision, Found
 
-
-class Place(NamedTuple):
-    document: str
-    sentence: Sentence
+Place = tuple[str, Sentence]
+"""A sentence, after the name of its document."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,11 +119,17 @@ class Chain:
     def stages(self) -> list[Stage]:
         return [self.tagger, self.stage] if self.tagger else [self.stage]
 
+    def on_worker(self) -> "Chain":
+        """A cluster worker's copy, with that worker's threads."""
+        for stage in self.stages:
+            on_worker(stage.model)
+        return self
+
     def label(self, places: Sequence[Place]) -> list[Labelled]:
         if self.tagger is None:
             return self._likely(self.stage.label(places))
         tagged = self.tagger.label(places)
-        with_entities = [Place(each.document, self._with_found(each)) for each in tagged]
+        with_entities = [(each.document, self._with_found(each)) for each in tagged]
         related = self._likely(self.stage.label(with_entities))
         return [
             replace(
@@ -142,11 +146,15 @@ class Chain:
 
     def _with_found(self, tagged: Labelled) -> Sentence:
         """The sentence with the tagger's findings as its mentions."""
-        mentions = tuple(map(self._mention, tagged.found))
+        mentions = tuple(
+            replace(
+                found.mentions[0],
+                type=self.types.get(found.type, found.type),
+                mention_type=self.mention_type,
+                score=found.score,
+                probability=found.probability,
+            )
+            for found in tagged.found
+        )
         # A corpus's list of candidate pairs names its own mentions, and so no longer applies.
         return replace(tagged.sentence, mentions=mentions, pairs=None)
-
-    def _mention(self, found: Found) -> Mention:
-        name = self.types.get(found.type, found.type)
-        mention = replace(found.mentions[0], type=name, mention_type=self.mention_type)
-        return replace(mention, score=found.score, probability=found.probability)

@@ -10,13 +10,12 @@ from typing import Any
 
 from svmtk_bridge import progress
 from svmtk_bridge.applications.label.chain import Chain, Labelled, Place, Stage
+from svmtk_bridge.applications.label.intake import Intake
 from svmtk_bridge.applications.label.mentions import Mentions
-from svmtk_bridge.applications.label.workers import label_remotely
 from svmtk_bridge.batching import batches
-from svmtk_bridge.cluster import Cluster
+from svmtk_bridge.cluster import Cluster, Shared
 from svmtk_bridge.conversion import WordClasses, recipe_of
-from svmtk_bridge.conversion.agreement import ParseDoubts
-from svmtk_bridge.corpora import Document, Relation, Sentence, make_documents, text_documents
+from svmtk_bridge.corpora import Document, Relation, make_documents, text_documents
 from svmtk_bridge.corpora.document import ENTITY_KEY, Predicted
 from svmtk_bridge.corpora.origin import MentionRole
 from svmtk_bridge.corpora.spacy_parser import Parser, as_parser
@@ -124,18 +123,30 @@ class Labeller:
 
         With `given`, relations are sought between the documents' own mentions, not entity tags.
         """
+        return self.decide(self.intake().take_all(documents, given), cluster)
+
+    def intake(self) -> Intake:
+        """What takes in the documents of a new run."""
+        mentions = None
+        if self.mention_role == "given":
+            mentions = Mentions(self.model, self.converter, self.types, self._entities)
+        return Intake(self.chain, mentions, self.warn)
+
+    def decide(
+        self, documents: Iterable[Document], cluster: Cluster | None = None
+    ) -> Iterator[tuple[Document, list[Labelled]]]:
+        """As `label_documents`, for documents that an `intake` has taken."""
         # The batches whose results are still to come. `tee` would hold dozens of finished ones.
         waiting: deque[list[Document]] = deque()
 
         def sent(batch: list[Document]) -> list[Place]:
             waiting.append(batch)
-            return [Place(each.name, sentence) for each in batch for sentence in each.sentences]
+            return [(each.name, sentence) for each in batch for sentence in each.sentences]
 
-        places = map(sent, batches(self._checked(documents, given), _BATCH, _work))
+        places = map(sent, batches(documents, _BATCH, _work))
+        results: Iterator[list[Labelled]] = map(self.chain.label, places)
         if cluster:
-            results = label_remotely(cluster, self.chain, places)
-        else:
-            results = map(self.chain.label, places)
+            results = cluster.map(Chain.label, Shared(self.chain.on_worker), places)
         done = 0
         for labelled in results:
             for each in labelled:
@@ -150,30 +161,6 @@ class Labeller:
                 yield _annotated(document, sentences), sentences
             done += len(labelled)
             progress.report(f"Labelled {done:,} sentences")
-
-    def _checked(self, documents: Iterable[Document], given: bool) -> Iterator[Document]:
-        """The documents with the mentions that the model needs, and no other annotation."""
-        doubts = ParseDoubts(self.chain.stages[0].model.notes)
-        mentions = None
-        if self.mention_role == "given":
-            mentions = Mentions(self.model, self.converter, self.types, self._entities)
-        is_empty = True
-        for document in documents:
-            sentences = []
-            for sentence in document.sentences:
-                is_empty = False
-                for warning in doubts.add(sentence):
-                    self.warn(warning)
-                arguments = mentions.of(document.name, sentence, given) if mentions else ()
-                sentences.append(replace(sentence, mentions=arguments, label=""))
-            bare = replace(document, sentences=tuple(sentences), relations=(), unplaced=())
-            if self.converter.task.finds == "classes" and _lacks_a_text(document):
-                yield _with_blank_sentence(bare)
-            else:
-                yield from self.converter.task.arranged([bare])
-        if mentions and not is_empty:
-            for warning in mentions.finish():
-                self.warn(warning)
 
 
 def _stages(
@@ -192,18 +179,6 @@ def _stages(
         source = vectors if uses_vectors[number] or not any(uses_vectors) else None
         stages.append(Stage(model, table, source))
     return stages
-
-
-def _lacks_a_text(document: Document) -> bool:
-    """Whether this is a row whose text is empty, or one of whose two texts is."""
-    ranges = document.row.texts if document.row else ()
-    return not all(document.text[start:end].strip() for start, end in ranges)
-
-
-def _with_blank_sentence(document: Document) -> Document:
-    """Each text gets its answer in its place. One without words has no candidate, and no class."""
-    remarks = {**document.remarks, "empty texts, which get no class": 1}
-    return replace(document, sentences=(Sentence(document.name, "", ()),), remarks=remarks)
 
 
 def _work(document: Document) -> int:

@@ -38,81 +38,81 @@ class Mentions:
         if converter.learnt and key == ENTITY_KEY and not types:
             learnt = converter.learnt.tag_types
             self._tag_types = {tag: name for tag, name in learnt.items() if name in self._known}
-        self._has_mapping = bool(types)
         # Taggers find names, and a model of ACE has learnt that mention type.
         has_kinds = converter.recipe.mention_types or _learnt_mention_types(model)
         self.mention_type = _NAME if has_kinds else ""
-        self._document, self._numbers = "", count(1)
-        self._seen: set[str] = set()
-        self._used = 0
-        self._left_out: Counter[str] = Counter()
-        self._strange: Counter[str] = Counter()
+        self._document: str | None = None
+        self._numbers = count(1)
+        self.seen: Counter[str] = Counter()
+        """The input's entities by their own types."""
+        self._unknown: Counter[str] = Counter()
+        self._given = False
 
     def of(self, document: str, sentence: Sentence, given: bool) -> tuple[Mention, ...]:
         """The sentence's own mentions if they are `given`, and otherwise its tagged entities."""
         if document != self._document:
             self._document, self._numbers = document, count(1)
-        return tuple(self._given(sentence) if given else self._tagged(sentence))
+        self._given = given
+        return tuple(self._own(sentence) if given else self._tagged(sentence))
 
     def of_tagger(self, classes: Iterable[str]) -> Iterator[str]:
         """The warnings about a tagger's types, which are known before any text."""
         names = {name for each in classes for name, _, _ in tagged_spans([each])}
-        unknown = names - {each for each in names if self._types.get(each, each) in self._known}
+        unknown = {each for each in names if self._types.get(each, each) not in self._known}
         types = parameter("types")
         if self._known and unknown == names:
-            raise InputError(
-                f"the tagger's entity types ({_listed(names)}) are not the model's "
-                f"({_listed(self._known)}); map them with {types} FROM=TO,FROM=TO"
-            )
+            raise self._misfit("the tagger's", names)
         unused = self._types.keys() - names
         if unused:
             yield f"{types} names {_listed(unused)}, which the tagger does not find"
         if self._known and unknown:
             yield f"the model has not seen these types (see {types}): {_listed(unknown)}"
 
-    def _given(self, sentence: Sentence) -> Iterator[Mention]:
+    def _own(self, sentence: Sentence) -> Iterator[Mention]:
         for mention in sentence.mentions:
-            self._seen.add(mention.type)
+            self.seen[mention.type] += 1
             name = self._types.get(mention.type, mention.type)
             if self._known and name not in self._known:
-                self._strange[name] += 1
-            else:
-                self._used += 1
+                self._unknown[name] += 1
             yield replace(mention, type=name)
 
     def _tagged(self, sentence: Sentence) -> Iterator[Mention]:
-        self._has_mapping = bool(self._tag_types)
         for tag, start, end in tagged_spans(words.entity_tags(sentence.tokens, self._key)):
-            self._seen.add(tag)
+            self.seen[tag] += 1
             name = self._tag_types.get(tag, tag)
             if self._known and name not in self._known:
-                self._left_out[tag] += 1
-                continue
-            self._used += 1
-            yield Mention(f"T{next(self._numbers)}", name, start, end, "", self.mention_type)
+                self._unknown[tag] += 1
+            else:
+                yield Mention(f"T{next(self._numbers)}", name, start, end, "", self.mention_type)
 
     def finish(self) -> Iterator[str]:
         """The warnings. It is an error if nothing leads from the input's types to the model's."""
         types = parameter("types")
-        if not self._seen:
-            yield (
-                f"found no entity mention; give mentions with {parameter('format')}, or tags such "
-                f"as {self._key}=B-PERSON in the MISC column (see {parameter('entities')})"
-            )
+        if not self.seen:
+            if self._document is not None:
+                yield (
+                    f"found no entity mention; give mentions with {parameter('format')}, or tags "
+                    f"such as {self._key}=B-PERSON in the MISC column (see {parameter('entities')})"
+                )
             return
-        is_enough = self._used + self._left_out.total() + self._strange.total() >= _ENOUGH_MENTIONS
-        if not self._used and (is_enough or not self._has_mapping):
-            raise InputError(
-                f"the input's entity types ({_listed(self._seen)}) are not the model's "
-                f"({_listed(self._known)}); map them with {types} FROM=TO,FROM=TO"
-            )
-        unused = self._types.keys() - self._seen
+        is_enough = self.seen.total() >= _ENOUGH_MENTIONS
+        has_mapping = self._types if self._given else self._tag_types
+        if self._unknown.total() == self.seen.total() and (is_enough or not has_mapping):
+            raise self._misfit("the input's", self.seen)
+        unused = self._types.keys() - self.seen
         if unused and is_enough:
             yield f"{types} names {_listed(unused)}, which no mention of the input has"
-        if self._left_out:
-            yield f"left out entities of other types (see {types}): {_counted(self._left_out)}"
-        if self._strange:
-            yield f"the model has not seen these types (see {types}): {_counted(self._strange)}"
+        counts = ", ".join(f"{name} {number:,}" for name, number in self._unknown.most_common())
+        if counts and self._given:
+            yield f"the model has not seen these types (see {types}): {counts}"
+        elif counts:
+            yield f"left out entities of other types (see {types}): {counts}"
+
+    def _misfit(self, whose: str, names: Iterable[str]) -> InputError:
+        return InputError(
+            f"{whose} entity types ({_listed(names)}) are not the model's "
+            f"({_listed(self._known)}); map them with {parameter('types')} FROM=TO,FROM=TO"
+        )
 
 
 def entity_types(model: Model) -> set[str]:
@@ -130,7 +130,3 @@ def _learnt_mention_types(model: Model) -> bool:
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(sorted(names))
-
-
-def _counted(counts: Counter[str]) -> str:
-    return ", ".join(f"{name} {number:,}" for name, number in counts.most_common())

@@ -124,7 +124,7 @@ def output_settings(labeller: Labeller, path: Path, to: str, key: str | None = N
     tagged = recipe.rules.is_joint
     if key is None:
         key = recipe.target or ("Span" if tagged else "Event")
-    settings = Output(
+    return Output(
         path,
         key,
         typed=tagged or recipe.classes != "binary",
@@ -134,10 +134,9 @@ def output_settings(labeller: Labeller, path: Path, to: str, key: str | None = N
         is_regression=labeller.model.classes.is_regression,
         has_probabilities=labeller.model.calibration is not None,
         is_filtered=labeller.chain.min_probability > 0,
+        text_fields=reading.text if reading.format == to else (),
+        label_field=reading.label if reading.format == to else "",
     )
-    if reading.format == to:
-        return replace(settings, text_fields=reading.text, label_field=reading.label)
-    return settings
 
 
 def _scorers(labeller: Labeller, format: str) -> list[Scorer]:

@@ -1,11 +1,13 @@
 """What two examples share: fragments, and the places in their texts that those cover."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge import native
+from svmtk_bridge.applications.explain.distinct_fragments import apart
 from svmtk_bridge.conversion import locate
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
@@ -19,21 +21,13 @@ _DEEPEST_INDENT = 30
 
 
 @dataclass(frozen=True)
-class Excerpt:
-    """The beginning of one occurrence of a fragment."""
-
-    line: int
-    """Counted from 1."""
-    text: str
-
-
-@dataclass(frozen=True)
 class SharedFragment:
     name: str
     value: float
     """Its part of the score."""
-    in_query: Excerpt
-    in_match: Excerpt
+    in_query: str
+    """The line on which it first occurs there, with its beginning."""
+    in_match: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,33 +96,31 @@ class _Side:
             is_marked[start:end] = vote > 0
         return MarkedText(self.text, is_marked)
 
-    def excerpt(self, occurrence: int) -> Excerpt:
+    def excerpt(self, occurrence: int) -> str:
         """From the fragment's root to the end of what it covers, or to the end of that line."""
         root = int(self.fragments.roots[occurrence])
         start = self.starts[root]
         end = max(self.ends[node] for node in self.fragments.nodes(occurrence) if node >= root)
         first_line = self.text[start:end].partition("\n")[0]
-        return Excerpt(self.text.count("\n", 0, start) + 1, first_line.strip())
+        number = self.text.count("\n", 0, start) + 1
+        return f"line {number}: {first_line.strip()}"
 
 
 def _compare_trees(query: _Side, match: _Side, values: dict[int, float]) -> TreePair:
     shared = np.intersect1d(query.fragments.fingerprints, match.fragments.fingerprints)
-    candidates = []
-    for fingerprint in shared.tolist():
-        occurrence = query.fragments.occurrences(fingerprint)[0]
-        nodes = query.fragments.nodes(occurrence)
-        candidates.append((values.get(fingerprint, 0.0), len(nodes), fingerprint, occurrence))
-    heaviest: list[SharedFragment] = []
-    covered: set[int] = set()
-    for value, _, fingerprint, occurrence in sorted(candidates, reverse=True):
-        nodes = query.fragments.nodes(occurrence)
-        if len(heaviest) == _LISTED:
-            break
-        if covered.isdisjoint(nodes):
-            covered.update(nodes)
-            name = unescape(query.fragments.name(occurrence))
-            in_match = match.excerpt(match.fragments.occurrences(fingerprint)[0])
-            heaviest.append(SharedFragment(name, value, query.excerpt(occurrence), in_match))
+    listing = query.fragments
+    fingerprints = {listing.occurrences(each)[0]: each for each in shared.tolist()}
+
+    def rank(occurrence: int) -> tuple[float, int, int]:
+        fingerprint = fingerprints[occurrence]
+        return values.get(fingerprint, 0.0), len(listing.nodes(occurrence)), fingerprint
+
+    heaviest = []
+    for occurrence in islice(apart(listing, sorted(fingerprints, key=rank, reverse=True)), _LISTED):
+        value, _, fingerprint = rank(occurrence)
+        name = unescape(listing.name(occurrence))
+        in_match = match.excerpt(match.fragments.occurrences(fingerprint)[0])
+        heaviest.append(SharedFragment(name, value, query.excerpt(occurrence), in_match))
     return TreePair(query.marked(shared), match.marked(shared), len(shared), heaviest)
 
 

@@ -1,13 +1,13 @@
 """A pair of examples in two columns, as text or as a web page."""
 
 from collections.abc import Iterator
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 
 from rich.cells import chop_cells, set_cell_size
 
 from svmtk_bridge.applications.explain.page import format_page
-from svmtk_bridge.applications.similar.pair import Excerpt, MarkedText, Pair
-from svmtk_bridge.diagrams.text import markup
+from svmtk_bridge.applications.similar.pair import MarkedText, Pair
+from svmtk_bridge.diagrams.text import Run, markup, runs
 from svmtk_bridge.files import StrPath, plain_name, write_text
 from svmtk_bridge.quoting import printable
 
@@ -20,9 +20,6 @@ _STYLE = """<style>
 </style>
 """
 
-Line = list[tuple[str, bool]]
-"""Runs of characters, each marked or not."""
-
 
 def write_pair(path: StrPath, pair: Pair) -> None:
     """Write a self-contained page if the name ends in .html, and otherwise text."""
@@ -33,22 +30,16 @@ def write_pair(path: StrPath, pair: Pair) -> None:
             stream.writelines(f"{line.rstrip()}\n" for line in _text_lines(pair))
 
 
-def _lines(marked: MarkedText) -> Iterator[Line]:
+def _lines(marked: MarkedText) -> Iterator[list[Run]]:
     start = 0
     for line in marked.text.split("\n"):
         marks = marked.is_marked[start : start + len(line)].tolist()
-        characters = zip(line.removesuffix("\r"), marks, strict=False)
-        runs = groupby(characters, key=lambda character: character[1])
-        yield [("".join(letter for letter, _ in run), is_marked) for is_marked, run in runs]
+        yield runs(line.removesuffix("\r"), marks)
         start += len(line) + 1
 
 
 def _heading(pair: Pair) -> str:
     return f"Score {pair.score:.4f} under {pair.kernel}"
-
-
-def _place(excerpt: Excerpt) -> str:
-    return f"line {excerpt.line}: {excerpt.text}"
 
 
 # As text
@@ -65,8 +56,7 @@ def _text_lines(pair: Pair) -> Iterator[str]:
         for fragment in trees.heaviest:
             yield ""
             yield printable(f"{fragment.value:.4f} {fragment.name}")
-            places = _place(fragment.in_query), _place(fragment.in_match)
-            yield from _beside(*map(_wrapped, places))
+            yield from _beside(_wrapped(fragment.in_query), _wrapped(fragment.in_match))
 
 
 def _column(marked: MarkedText) -> list[str]:
@@ -107,13 +97,12 @@ def _page_body(pair: Pair) -> Iterator[str]:
         yield f"</div>\n<h2>Of {trees.shared_count:,} shared fragments, these weigh most</h2>\n"
         yield "<table>\n<tr><th>Value</th><th>Fragment</th><th>Query</th><th>Match</th></tr>\n"
         for fragment in trees.heaviest:
-            cells = [f"{fragment.value:.4f}", fragment.name]
-            cells += [_place(fragment.in_query), _place(fragment.in_match)]
+            cells = [f"{fragment.value:.4f}", fragment.name, fragment.in_query, fragment.in_match]
             yield f"<tr>{''.join(f'<td>{markup(cell)}</td>' for cell in cells)}</tr>\n"
         yield "</table>\n"
 
 
-def _marked_run(run: tuple[str, bool]) -> str:
+def _marked_run(run: Run) -> str:
     text, is_marked = run
     safe = markup(text.replace("\t", "    "))
     return f"<mark>{safe}</mark>" if is_marked and text.strip() else safe

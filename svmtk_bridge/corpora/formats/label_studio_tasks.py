@@ -40,9 +40,10 @@ def _results(suggestion: Suggestion, control: str) -> Iterator[dict[str, Any]]:
     if suggestion.classes:
         yield {"id": "c1", **names, "type": "choices", "value": {"choices": [*suggestion.classes]}}
     ids = {mention.id: f"m{number}" for number, mention in enumerate(suggestion.mentions, 1)}
-    for id_, type_, start, end in suggestion.mentions:
-        value = {"start": start, "end": end, "text": suggestion.text[start:end], "labels": [type_]}
-        yield {"id": ids[id_], **names, "type": "labels", "value": value}
+    for span in suggestion.mentions:
+        words = suggestion.text[span.start : span.end]
+        value = {"start": span.start, "end": span.end, "text": words, "labels": [span.type]}
+        yield {"id": ids[span.id], **names, "type": "labels", "value": value}
     for relation in suggestion.relations:
         yield {
             "type": "relation",

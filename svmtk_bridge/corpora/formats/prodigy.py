@@ -10,7 +10,6 @@ from svmtk_bridge.corpora.annotations import Annotations
 from svmtk_bridge.corpora.classes import NO_CLASS, class_names
 from svmtk_bridge.corpora.document import Document, Range, Relation
 from svmtk_bridge.corpora.formats.suggestions import (
-    Marked,
     Suggestion,
     record_texts,
     suggestions,
@@ -20,7 +19,7 @@ from svmtk_bridge.corpora.output import Output, write_lines
 from svmtk_bridge.corpora.records import Record, read_records
 from svmtk_bridge.corpora.rows import plain_fields, record_layout
 from svmtk_bridge.corpora.source import Source
-from svmtk_bridge.corpora.standoff import Standoff
+from svmtk_bridge.corpora.standoff import Span, Standoff
 
 _CLASS_VIEWS = ("classification", "choice")
 """In these, spans only highlight words for the annotator."""
@@ -152,7 +151,7 @@ def _words(suggestion: Suggestion) -> list[Range]:
     return words
 
 
-def _written_span(mention: Marked, words: Sequence[Range]) -> dict[str, Any]:
+def _written_span(mention: Span, words: Sequence[Range]) -> dict[str, Any]:
     """`token_end` is the span's last token, and not the one after it."""
     first = bisect_right(words, mention.start, key=lambda word: word[1])
     last = bisect_left(words, mention.end, key=lambda word: word[0]) - 1

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from svmtk_bridge.corpora.document import Document, Range, Relation, Sentence
 from svmtk_bridge.corpora.excerpts import sentence_name
 from svmtk_bridge.corpora.output import Output
 from svmtk_bridge.corpora.records import Record
 from svmtk_bridge.corpora.source import Source
+from svmtk_bridge.corpora.standoff import Span
 from svmtk_bridge.errors import InputError
 
 PAIR_FIELDS = ("text1", "text2")
@@ -22,15 +23,6 @@ _TOOLS_FIELDS = frozenset([
 """Columns of the input with these names would be taken for annotations or for settings."""
 
 
-class Marked(NamedTuple):
-    """A mention, by the characters of its record's text."""
-
-    id: str
-    type: str
-    start: int
-    end: int
-
-
 @dataclass(frozen=True)
 class Suggestion:
     """One text, and what the model found in it."""
@@ -38,7 +30,8 @@ class Suggestion:
     fields: Mapping[str, Any]
     """Its `id`, its `text`, and the input's other columns."""
     classes: Sequence[str] = ()
-    mentions: Sequence[Marked] = ()
+    mentions: Sequence[Span] = ()
+    """By the characters of that text."""
     relations: Sequence[Relation] = ()
     words: Sequence[Range] = field(default=(), repr=False)
     probability: float | None = None
@@ -103,7 +96,7 @@ def _of_mentions(output: Output, part: Document) -> Suggestion:
         words.update((start - shift, end - shift) for start, end in sentence.offsets if start < end)
         for mention in sentence.mentions:
             start, end = sentence.characters(mention)
-            mentions.append(Marked(mention.id, mention.type, max(0, start - shift), end - shift))
+            mentions.append(Span(mention.id, mention.type, max(0, start - shift), end - shift))
             chances.append(mention.probability)
     name = sentence_name(part, part.sentences[0]) if part.offset else part.name
     return Suggestion(

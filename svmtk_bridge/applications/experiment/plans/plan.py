@@ -134,7 +134,8 @@ def read_plan(path: StrPath, data: StrPath | None = None) -> Plan:
         raise top["corpus"]["test"].error(
             "there is nothing to score on; add [corpus.test], [cross_validation], or both"
         )
-    if curve := tables.curve:
+    curve = tables.curve
+    if curve:
         names = [system.name for system in systems]
         chosen = [each.choice(names) for each in top["learning_curve"]["systems"].each()]
         chosen = chosen or [system.name for system in systems if system.of is None]

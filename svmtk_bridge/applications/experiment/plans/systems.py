@@ -93,7 +93,8 @@ class SystemReader:
         def add(table: Value, settings: Any, points: list[Keys], of: str | None = None) -> str:
             raw = tuple({key: value.raw for key, value in point.items()} for point in points)
             system = System(table["name"].read(_Name), table, tuple(settings), raw, of)
-            if (other := systems.setdefault(system.file_stem, system)) is not system:
+            other = systems.setdefault(system.file_stem, system)
+            if other is not system:
                 problem = f"{other.source.key} is called {other.name}; choose a different name"
                 raise table["name"].error(problem)
             return system.name
@@ -106,7 +107,9 @@ class SystemReader:
             grids[add(table, grid, [point for _, point in grid.values()])] = grid
         for table in self.top["ablation"].each():
             changes, of = _flat(table, "of"), table["of"].choice(grids)
-            settings = [self._setting(table, a | b | changes) for a, b in grids[of].values()]
+            settings = [
+                self._setting(table, fixed | point | changes) for fixed, point in grids[of].values()
+            ]
             if settings == list(grids[of]):
                 raise table.error(f"changes nothing in {of}; add a key such as c = 10")
             add(table, settings, [point | changes for _, point in grids[of].values()], of)
@@ -165,7 +168,8 @@ class SystemReader:
     def _checksum(self, word_classes: Value) -> str | None:
         if word_classes.raw is False:
             return None
-        if (path := word_classes.read(File)) not in self.word_classes:
+        path = word_classes.read(File)
+        if path not in self.word_classes:
             with word_classes.blamed():
                 self.word_classes[path] = read_word_classes(path, self.corpus.encoding)
         return self.word_classes[path].checksum
@@ -191,7 +195,8 @@ def _flat(table: Value, own_key: str | None = None) -> Keys:
                 "set it under [recipe]"
             )
         keys[f"recipe.{name}"] = value
-    return {k: v for k, v in keys.items() if k not in ("recipe", own_key, own_key and "name")}
+    dropped = ("recipe", own_key, "name") if own_key else ("recipe",)
+    return {name: value for name, value in keys.items() if name not in dropped}
 
 
 def _points(grids: Value, fixed: Keys) -> Iterator[Keys]:
@@ -209,7 +214,8 @@ def _points(grids: Value, fixed: Keys) -> Iterator[Keys]:
                 hint = f"; a kernel's own key needs {{{name}}} in the kernel"
                 raise value.unknown([*_PARAMETERS, "recipe", *sorted(set(placeholders))], hint)
         axes = [value.each() for value in keys.values()]
-        if (count := count + math.prod(map(len, axes))) > _MOST_GRID_POINTS:
+        count += math.prod(map(len, axes))
+        if count > _MOST_GRID_POINTS:
             raise grid.error(f"has {count:,} points, and the limit is {_MOST_GRID_POINTS:,}")
         yield from (dict(zip(keys, values, strict=True)) for values in product(*axes))
 

@@ -95,7 +95,8 @@ class Value:
         place, details = self, first.get("ctx", {})
         for step in first["loc"]:
             place = place[step]
-        if isinstance(cause := details.get("error"), InputError):
+        cause = details.get("error")
+        if isinstance(cause, InputError):
             raise place.error(cause)
         if isinstance(cause, _UnknownKey):
             place.table(*cause.args)
@@ -128,7 +129,8 @@ def _existing(raw: Any, info: pydantic.ValidationInfo) -> Path:
     top: Any = info.context
     beside = raw.strip().startswith(("./", "../"))
     folder: Path = top.file.parent if beside or top.data is None else top.data
-    if not (path := folder / Path(raw.strip()).expanduser()).exists():
+    path = folder / Path(raw.strip()).expanduser()
+    if not path.exists():
         hint = "" if beside else f", or name the corpus's folder with {parameter('data')}"
         raise InputError(f"there is no file or folder {path}; correct the path{hint}")
     return path

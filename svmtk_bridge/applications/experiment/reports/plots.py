@@ -25,7 +25,8 @@ def all_plots(results: Json) -> Iterator[tuple[str, str, Figure]]:
     yield "precision-recall.png", "Precision against recall", _precision_recall(systems)
     if any(system["learning_curve"] for system in systems):
         yield "learning-curves.png", "Learning curves", _learning_curves(systems, measure)
-    if tuned := [system for system in systems if len(system["grid"]) > 1]:
+    tuned = [system for system in systems if len(system["grid"]) > 1]
+    if tuned:
         yield "grid.png", "Grid search", _grids(tuned, measure)
 
 
@@ -43,8 +44,8 @@ def _precision_recall(systems: list[Json]) -> Figure:
         curve = scores["precision_recall"]
         points = [[100 * value for value in curve[key]] for key in ("recall", "precision")]
         axes.plot(*points, color=style["color"], linewidth=1.2)
-        own = [scores[key] for key in ("recall", "precision")]
-        at = [100 * (figure_ if system["test"] else figure_["repeats"][0]) for figure_ in own]
+        ratios = scores["recall"], scores["precision"]
+        at = [100 * (ratio if system["test"] else ratio["repeats"][0]) for ratio in ratios]
         axes.plot(*at, **style, markeredgecolor="white", markersize=7, zorder=3)
         lowest = min(lowest, *at)
     limits = max(0, 10 * (lowest // 10) - _ROOM_BELOW_MARKERS), 101
@@ -58,7 +59,8 @@ def _precision_recall(systems: list[Json]) -> Figure:
 def _learning_curves(systems: list[Json], measure: str) -> Figure:
     figure, axes = _single()
     for system, style in _styled(systems):
-        if steps := system["learning_curve"]:
+        steps = system["learning_curve"]
+        if steps:
             axes.errorbar(
                 [step["percent"] for step in steps],
                 [100 * step[measure]["mean"] for step in steps],

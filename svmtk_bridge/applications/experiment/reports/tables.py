@@ -73,7 +73,8 @@ def _cells(scores: Json, names: Sequence[str]) -> list[str]:
 
 
 def _figures(results: Json) -> list[str]:
-    if (measure := results["protocol"]["measure"]) in ("map", "mrr"):
+    measure = results["protocol"]["measure"]
+    if measure in ("map", "mrr"):
         return ["map", "mrr", *RATIOS]
     if measure == "accuracy":
         return ["accuracy", "macro_f1"]
@@ -114,7 +115,8 @@ def _scores(results: Json, protocol: str) -> Iterator[Table]:
     yield Table(title, caption, ["System", "Chosen", *headings], list(map(row, systems)), 2)
     rows: list[list[str]] = []
     for system in systems:
-        if ablations := [s for s in results["systems"] if s["ablation_of"] == system["name"]]:
+        ablations = [each for each in results["systems"] if each["ablation_of"] == system["name"]]
+        if ablations:
             rows += map(row, [system, *ablations])
     caption = "An ablation keeps the values that tuning chose for its system."
     yield Table(f"{title}: ablations", caption, ["System", "Setting", *headings], rows, 2)
@@ -153,16 +155,20 @@ def _significance(results: Json) -> Iterator[Table]:
     def by_fold(name: str) -> str:
         return _percent(fmean(fold[protocol["measure"]] for fold in folds[name]["folds"]))
 
+    of_folds, of_test = [], []
+    for pair in pairs:
+        names, mcnemar = (pair["first"], pair["second"]), pair["mcnemar"]
+        if pair["corrected_t"]:
+            of_folds.append([*names, *map(by_fold, names), *_gain(pair["corrected_t"])])
+        if mcnemar:
+            won, lost = f"{mcnemar['only_first']:,}", f"{mcnemar['only_second']:,}"
+            of_test.append([*names, *_gain(pair["bootstrap"]), won, lost, _p(mcnemar["p"])])
     yield Table(
         "Cross-validation: significance",
         f"The corrected paired t-test on {measure} in each fold. The mean over the folds, on which "
         f"the gain rests, can differ from the pooled {measure} of the other tables. {caveat}",
         ["System", "Against", "Mean by fold", "Other's mean", *gain],
-        [
-            [*names, *map(by_fold, names), *_gain(c["corrected_t"])]
-            for c in pairs
-            if c["corrected_t"] and (names := (c["first"], c["second"]))
-        ],
+        of_folds,
         2,
     )
     yield Table(
@@ -170,14 +176,7 @@ def _significance(results: Json) -> Iterator[Table]:
         f"A paired bootstrap over documents, with {protocol['resamples']:,} resamples; and "
         f"McNemar's exact test on the examples that only one of the two gets right. {caveat}",
         ["System", "Against", *gain, "Won", "Lost", "McNemar p"],
-        [
-            [
-                *(c["first"], c["second"], *_gain(c["bootstrap"])),
-                *(f"{test['only_first']:,}", f"{test['only_second']:,}", _p(test["p"])),
-            ]
-            for c in pairs
-            if (test := c["mcnemar"])
-        ],
+        of_test,
         2,
     )
 
