@@ -17,6 +17,7 @@ from svmtk_bridge.applications.review.next_texts import (
     require_few_enough,
     tool_of,
 )
+from svmtk_bridge.applications.table_files import delimiter_of
 from svmtk_bridge.applications.train import train
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
@@ -120,7 +121,7 @@ def _list_doubts(
     examples: Path, output: Path | None, top: int | None, training: dict[str, Any]
 ) -> None:
     if output:
-        reports.delimiter_of(output)  # A wrong name is refused before the work.
+        delimiter_of(output)
     else:
         top = top or _DOUBTS_PRINTED
     with progress.shown():

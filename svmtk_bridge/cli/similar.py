@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from svmtk_bridge.applications import similar
+from svmtk_bridge.applications.table_files import delimiter_of
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
 from svmtk_bridge.examples import Choice, Example, read_chosen
@@ -71,6 +72,8 @@ def command(
     """List the EXAMPLES that are most like each of QUERIES, or like each other."""
     if pair and expand:
         raise click.UsageError("--pair compares two examples alone; leave out --expand")
+    if not pair:
+        delimiter_of(output)
     refuse_overwriting(output, examples, queries or examples)
     with console.progress_beside(output):
         choice = Choice(representations, several_labels=True, word_space=word_space)

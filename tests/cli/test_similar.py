@@ -77,3 +77,7 @@ def test_a_pair_on_a_page_stays_text():
 )
 def test_messages(command, status, message):
     assert message in run(command, status).stderr
+
+
+def test_a_table_is_not_written_under_another_formats_name():
+    assert "name a .csv or .tsv file" in run("all -o near.json", status=1).output

@@ -61,7 +61,7 @@ class Mentions:
         unknown = {each for each in names if self._types.get(each, each) not in self._known}
         types = parameter("types")
         if self._known and unknown == names:
-            raise self._misfit("the tagger's", names)
+            raise InputError(self._misfit("the tagger's", names))
         unused = self._types.keys() - names
         if unused:
             yield f"{types} names {_listed(unused)}, which the tagger does not find"
@@ -98,7 +98,8 @@ class Mentions:
         is_enough = self.seen.total() >= _ENOUGH_MENTIONS
         has_mapping = self._types if self._given else self._tag_types
         if self._unknown.total() == self.seen.total() and (is_enough or not has_mapping):
-            raise self._misfit("the input's", self.seen)
+            problem = self._misfit("the input's", self.seen)
+            raise InputError(problem if self._given else f"{problem}, or {_remedy()}")
         unused = self._types.keys() - self.seen
         if unused and is_enough:
             yield f"{types} names {_listed(unused)}, which no mention of the input has"
@@ -107,12 +108,22 @@ class Mentions:
             yield f"the model has not seen these types (see {types}): {counts}"
         elif counts:
             yield f"left out entities of other types (see {types}): {counts}"
+        unreached = self._known - {*self._tag_types.values(), *self.seen, ""}
+        if unreached and not (self._given or self._types):
+            yield f"no entity tag stands for the model's types {_listed(unreached)}; {_remedy()}"
 
-    def _misfit(self, whose: str, names: Iterable[str]) -> InputError:
-        return InputError(
+    def _misfit(self, whose: str, names: Iterable[str]) -> str:
+        return (
             f"{whose} entity types ({_listed(names)}) are not the model's "
             f"({_listed(self._known)}); map them with {parameter('types')} FROM=TO,FROM=TO"
         )
+
+
+def _remedy() -> str:
+    return (
+        f"find them with a {parameter('tagger')}, trained on the same corpus with "
+        f"{parameter('task', 'spans')}"
+    )
 
 
 def entity_types(model: Model) -> set[str]:

@@ -4,20 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from svmtk_bridge.applications.review.doubts import NEIGHBOURS, Doubt, Neighbour
 from svmtk_bridge.applications.review.next_texts import NextText
-from svmtk_bridge.errors import InputError
-from svmtk_bridge.files import StrPath, plain_name, write_text
-from svmtk_bridge.quoting import row_writer, shortened
+from svmtk_bridge.applications.table_files import write_table
+from svmtk_bridge.files import StrPath
+from svmtk_bridge.quoting import shortened
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t", "": ","}
 _LONGEST_CELL = 30_000  # Excel has room for 32,767 characters.
 _LONGEST_LINE = 300
-
-
-def delimiter_of(path: StrPath) -> str:
-    suffix = plain_name(path).suffix.lower()
-    if suffix not in _DELIMITERS:
-        raise InputError(f"{path}: doubts are written as a table; name a .csv or .tsv file")
-    return _DELIMITERS[suffix]
 
 
 def write_doubts(path: StrPath, doubts: Sequence[Doubt]) -> None:
@@ -28,7 +20,6 @@ def write_doubts(path: StrPath, doubts: Sequence[Doubt]) -> None:
     path : a `.csv` or `.tsv` file.
     doubts : from `find_doubts`.
     """
-    delimiter = delimiter_of(path)
     keys = list(dict.fromkeys(key for doubt in doubts for key in doubt.source))
     word_columns = ["words", "suggested_words"] if any(each.words for each in doubts) else []
     neighbour_columns = ["example", "label", *word_columns[:1], "text", "similarity"]
@@ -36,14 +27,13 @@ def write_doubts(path: StrPath, doubts: Sequence[Doubt]) -> None:
     header = [*columns, *keys]
     for rank in range(1, NEIGHBOURS + 1):
         header += [f"nearest{rank}_{name}" for name in neighbour_columns]
-    with write_text(path) as stream:
-        write_row = row_writer(stream, delimiter)
-        write_row(header)
-        for doubt in doubts:
-            cells = _cells(doubt, columns) + [doubt.source.get(key, "") for key in keys]
-            for neighbour in doubt.nearest:
-                cells += _cells(neighbour, neighbour_columns)
-            write_row(cells + [""] * (len(header) - len(cells)))
+    rows = []
+    for doubt in doubts:
+        cells = _cells(doubt, columns) + [doubt.source.get(key, "") for key in keys]
+        for neighbour in doubt.nearest:
+            cells += _cells(neighbour, neighbour_columns)
+        rows.append(cells + [""] * (len(header) - len(cells)))
+    write_table(path, header, rows)
 
 
 def _cells(record: Doubt | Neighbour, columns: Sequence[str]) -> list[object]:

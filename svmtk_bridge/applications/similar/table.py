@@ -1,11 +1,11 @@
 """Matches as a table, with a row for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from svmtk_bridge.applications.table_files import write_table
 from svmtk_bridge.examples import Example
-from svmtk_bridge.files import StrPath, plain_name, write_text
+from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Matches
-from svmtk_bridge.quoting import row_writer
 from svmtk_bridge.tasks import task_of
 
 
@@ -15,18 +15,18 @@ def write_matches(
     """Write CSV, or TSV if the name says so. Examples are numbered from 1."""
     query_keys, query_cells = _sources(queries)
     match_keys, match_cells = _sources(collection)
-    delimiter = "\t" if plain_name(path).suffix.lower() == ".tsv" else ","
     header = ["query", "rank", "match", "score"]
     header += [f"query_{key}" for key in query_keys]
     header += [f"match_{key}" for key in match_keys]
-    with write_text(path) as stream:
-        write_row = row_writer(stream, delimiter)
-        write_row(header)
+
+    def rows() -> Iterator[list[object]]:
         for query, positions in enumerate(matches.positions):
             found = zip(positions.tolist(), matches.scores[query].tolist(), strict=True)
             for rank, (match, score) in enumerate(found, 1):
                 numbers = [query + 1, rank, match + 1, f"{score:.8g}"]
-                write_row([*numbers, *query_cells[query], *match_cells[match]])
+                yield [*numbers, *query_cells[query], *match_cells[match]]
+
+    write_table(path, header, rows())
 
 
 def _sources(examples: Sequence[Example]) -> tuple[list[str], list[list[str]]]:

@@ -24,6 +24,7 @@ _PLACES_TO_CUT = [
 ]
 """From the best to the worst. Each takes the text up to its last such place."""
 _WORD = re.compile(r"\S")
+_EXAMPLE_LINE = re.compile(r"#svmtk format |[-+]?[0-9.]+ (\S+ )?\|BT\|")
 _CONLLU_ROW = re.compile(r"1(\t[^\t]+){5}\t\d+(\t[^\t]+){3}")
 
 
@@ -37,6 +38,11 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
             raise InputError(
                 f"{path}:{number}: this is CoNLL-U, and no plain text; "
                 f"use {parameter('format', 'conllu')}"
+            )
+        if _EXAMPLE_LINE.match(line):
+            raise InputError(
+                f"{path}:{number}: this is an example file, and no plain text; "
+                f"svmtk-bridge predict applies a model to it"
             )
         yield line
 

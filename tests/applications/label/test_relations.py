@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from svmtk_bridge import Labeller, Recipe, convert, make_documents, train
 from svmtk_bridge.corpora import read_corpus
 from svmtk_bridge.corpora.tags import tagged_spans
 from tests.release.frozen import FROZEN
@@ -89,3 +90,21 @@ def test_types_that_do_not_fit(run, samples, formats, tmp_path):
 )
 def test_tag_schemes(tags):
     assert list(tagged_spans(tags.split())) == [("A", 0, 2), ("A", 2, 3), ("B", 4, 5)]
+
+
+def test_an_example_file_is_no_plain_text(run, samples):
+    inputs = samples / "relations.dat", "--parser", "en_core_web_md"
+    assert "predict applies" in run("label", samples / "relations.model", *inputs, status=1).stderr
+
+
+def test_types_that_the_parser_never_finds_are_named():
+    spans = [(0, 8, "Person"), (15, 23, "Food")]
+    records = [
+        {"text": "Tom Reed likes potatoes.", "spans": spans, "relations": [(0, 1, "Likes")]},
+        {"text": "Tom Reed hates potatoes.", "spans": spans},
+    ]
+    model = train(convert(make_documents(records, "en_core_web_md"), Recipe(task="relations")), c=1)
+    warnings = []
+    list(Labeller(model, warn=warnings.append).label("Mary Smith likes potatoes."))
+    (warning,) = warnings
+    assert warning.startswith("no entity tag stands for the model's types Food; find them with")
