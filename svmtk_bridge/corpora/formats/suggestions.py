@@ -65,8 +65,12 @@ def text_fields(record: Record, source: Source) -> Sequence[str]:
 
 def record_texts(record: Record, source: Source, *usual: str) -> list[str]:
     """The texts in the `text_fields`, or else in the first usual field that the record has."""
-    choices = text_fields(record, source) or [""]
-    return [record.text(record.chosen(choice, "text", *usual)) for choice in choices]
+    texts = []
+    for choice in text_fields(record, source) or [""]:
+        key = record.chosen(choice, "text", *usual)
+        is_null = isinstance(record.value, dict) and record.value.get(key, "") is None
+        texts.append("" if is_null and source.streamed else record.text(key))
+    return texts
 
 
 def _of_class(output: Output, part: Document, sentence: Sentence) -> Suggestion:

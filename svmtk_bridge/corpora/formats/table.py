@@ -170,6 +170,7 @@ def read_jsonl(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         objects = (value for _, value in records if isinstance(value, dict))
         labels = (cell for each in objects for name, cell in each.items() if plain(name) == key)
         source = _knowing_lists(source, labels)
+    text_keys: list[str] = []  # To label, a record may lack a text that earlier ones had.
     for number, (place, value) in enumerate(records, 1):
         if not isinstance(value, dict):
             problem = "the line is not one JSON object"
@@ -179,8 +180,11 @@ def read_jsonl(path: Path, name: str, source: Source) -> Iterator[Standoff]:
             if number > 1:
                 raise InputError(f"{place}: has a label, unlike the first line; give all one")
             source = replace(source, label="label")
+        value |= {key: None for key in text_keys if plain(key) not in map(plain, value)}
         row = Row(tuple(value), tuple(value.values()))
         columns = _columns(row.header, place, source)
+        if source.streamed:
+            text_keys = [row.header[index] for index in columns.texts]
         yield _document(f"{name}-{number}", row, columns, place, source)
 
 

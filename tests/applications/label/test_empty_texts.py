@@ -46,6 +46,17 @@ def test_in_any_input(labeller, tmp_path, format):
     assert [row["class"] for row in rows] == CLASSES
 
 
+@pytest.mark.parametrize(
+    ("format", "lacking"),
+    [("jsonl", {}), *((name, {"text": None}) for name in ("jsonl", "doccano", "prodigy"))],
+)
+def test_a_text_that_is_null_or_absent(labeller, tmp_path, format, lacking):
+    records = [{"text": TEXTS[0]}, lacking, {"text": TEXTS[2]}]
+    (tmp_path / "new").write_text("\n".join(json.dumps({**each, "label": []}) for each in records))
+    rows = rows_of(labeller, tmp_path / "new", format=format)
+    assert [row["class"] for row in rows] == CLASSES[:3]
+
+
 def test_in_python(labeller):
     answers = ["".join(found.type for found in each.found) for each in labeller.label(TEXTS)]
     assert answers == CLASSES
