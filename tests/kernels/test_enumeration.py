@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from svmtk_bridge import Kernel
+from svmtk_bridge.kernels.sums import Sums
 from tests.kernels import oracles
 
 dependency = oracles.dependency_kernel
@@ -127,3 +128,16 @@ def test_nodes_that_begin_with_the_same_leaves(spec, isa):
     index, rows = kernel.prepare(columns).columns(), kernel.prepare(queries)
     assert_allclose(index.rows(rows), expected, rtol=1e-12)
     assert_allclose(index.rows(rows, np.float32), expected, rtol=1e-5)
+    weights = np.random.default_rng(0).uniform(size=(3, len(columns)))
+    assert_allclose(Sums(index, weights, tolerance=0)(rows), expected @ weights.T, rtol=1e-12)
+    assert_allclose(Sums(index, weights, np.inf)(rows), expected @ weights.T, rtol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_row_does_not_depend_on_the_queries_before_it(dtype, isa):
+    """The engine remembers what the last queries' leaves gave."""
+    _, trees, _ = decorated_case("ptk:l=0.3,m=0.9,tf=5")
+    prepared = Kernel("ptk:tf=3+ptk:l=0.9", threads=1).prepare(trees)
+    columns = prepared.columns()
+    alone = [columns.rows(prepared.take([number]), dtype)[0] for number in range(len(trees))]
+    assert np.array_equal(columns.rows(prepared, dtype), alone)

@@ -36,7 +36,7 @@ void svmtk_workspace_release(svmtk_workspace *workspace) {
     free(workspace->children.data);
     free(workspace->values.data);
     free(workspace->programme.data);
-    free(workspace->fronts.data);
+    svmtk_memo_release(&workspace->fronts);
     free(workspace->sums.data);
     free(workspace->totals.data);
     free(workspace->terms.data);

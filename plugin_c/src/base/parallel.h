@@ -4,6 +4,7 @@
 
 #include "../../svmtk.h"
 #include "buffer.h"
+#include "memo.h"
 
 /* Scratch memory that one thread reuses from task to task. A zeroed workspace is ready. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     svmtk_buffer cuts, reaches, fragments;
     svmtk_buffer requests, packed, products;           /* multiplying dense vectors */
     svmtk_buffer matches, children, values, programme; /* comparing two items */
-    svmtk_buffer fronts;
+    svmtk_memo fronts;
     svmtk_buffer sums, totals, terms; /* assembling a row */
 } svmtk_workspace;
 

@@ -108,29 +108,19 @@ static size_t match_keys(const svmtk_item *item, const svmtk_layout *layout, con
     return value_count;
 }
 
-INLINE bool may_match(const query_child *child, const svmtk_block *block) {
-    return block->filter[child->filter_word] & child->filter_mask;
-}
-
-INLINE void filter_children(query_node *query, const svmtk_block *block) {
-    const query_child **next = query->active;
-    for (const query_child *child = query->children; child < query->children + query->child_count;
-         child++) {
-        *next = child;
-        next += may_match(child, block);
-    }
-    query->active_count = (uint32_t)(next - query->active);
-}
-
 /* X between the selected node and each inner subtree of its group. */
 INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
                            const svmtk_layout *layout, const svmtk_group *group,
                            const real *cosines, real *restrict values) {
     const svmtk_block *block = layout->blocks + group->first_block;
-    const int32_t *all_cells = layout->cells;
     uint32_t count = group->inner_count;
+    key_filter filter = filter_of(query.active, query.active_count);
     for (uint32_t first = 0; first < count; first += SVMTK_BLOCK, block++) {
-        const int32_t *cells = all_cells + (size_t)block->first_column * SVMTK_BLOCK;
+        if (recurrence == SVMTK_PARTIAL_TREE && !any_may_match(filter, block)) {
+            memset(values + first, 0, SVMTK_BLOCK * sizeof *values);
+            continue;
+        }
+        const int32_t *cells = svmtk_cells_of(layout, block);
         filter_children(&query, block);
         for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
             lanes other = {cells + lane, block->child_count, block->attribute_count,
@@ -142,72 +132,15 @@ INLINE void compare_blocks(svmtk_recurrence recurrence, query_node query,
     }
 }
 
-INLINE void filter_late_children(query_node *query, const svmtk_block *block) {
-    query->active_count = 0;
-    for (uint32_t i = 0; i < query->late_count; i++) {
-        query->active[query->active_count] = query->late[i];
-        query->active_count += may_match(query->late[i], block);
-    }
-}
-
-/* Finds the late children, and makes room for the fronts' totals and for what they carry over. */
-static real *prepare_fronts(query_node *query, const svmtk_layout *layout,
-                            const svmtk_group *fronts, svmtk_workspace *workspace) {
-    size_t stride = (size_t)svmtk_block_count(fronts) * SVMTK_BLOCK;
-    real *totals = svmtk_reserve_aligned(&workspace->fronts, (query->child_count + 1) * stride,
-                                         sizeof *totals);
-    query->late_count = 0;
-    for (uint32_t i = 0; totals && i < query->child_count; i++) {
-        query_child *child = &query->children[i];
-        if (child->id_count && layout->groups[child->group].follows_a_front) {
-            query->late[query->late_count++] = child;
-            child->after_fronts = totals + query->late_count * stride;
-        }
-    }
-    return totals;
-}
-
-OUTLINE void compare_fronts(query_node query, const svmtk_layout *layout, const svmtk_group *fronts,
-                            real *restrict totals) {
-    const svmtk_block *block = layout->blocks + fronts->first_block;
-    for (uint32_t first = 0; first < fronts->inner_count; first += SVMTK_BLOCK, block++) {
-        const int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
-        filter_children(&query, block);
-        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
-            lanes other = {.cells = cells + lane, .child_count = block->child_count};
-            store(totals + first + lane, partial_tree_fronts(&query, &other, first + lane));
-        }
-    }
-}
-
-OUTLINE void compare_behind_fronts(query_node query, const svmtk_layout *layout,
-                                   const svmtk_group *group, const real *totals,
-                                   real *restrict values) {
-    const svmtk_block *block = layout->blocks + group->first_block;
-    for (uint32_t first = 0; first < group->inner_count; first += SVMTK_BLOCK, block++) {
-        const int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
-        filter_late_children(&query, block);
-        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
-            lanes other = {cells + STRIDE + lane, block->child_count - 1u, .follow_fronts = true,
-                           .fronts = cells + lane};
-            store(values + first + lane, partial_tree_behind(&query, &other, totals));
-        }
-    }
-}
-
 /* The commonest recurrences get a loop of their own, without a choice in it. */
 OUTLINE bool compare_group(svmtk_recurrence recurrence, query_node *query,
-                           const svmtk_layout *layout, const key_match *match,
-                           svmtk_workspace *workspace, real *values) {
+                           const svmtk_layout *layout, key_match *match, svmtk_workspace *workspace,
+                           real *values) {
     const svmtk_group *group = &layout->groups[match->group];
     if (group->fronts) {
-        const svmtk_group *fronts = &layout->groups[group->fronts];
-        real *totals = prepare_fronts(query, layout, fronts, workspace);
-        if (!totals) {
+        if (!compare_by_fronts(query, layout, match, workspace, values)) {
             return false;
         }
-        compare_fronts(*query, layout, fronts, totals);
-        compare_behind_fronts(*query, layout, group, totals, values);
     } else if (recurrence == SVMTK_PARTIAL_TREE) {
         compare_blocks(SVMTK_PARTIAL_TREE, *query, layout, group, NULL, values);
     } else if (recurrence == SVMTK_SMOOTHED_TREE) {
@@ -256,17 +189,21 @@ static void add_occurrences(const svmtk_layout *layout, const svmtk_block *first
     }
 }
 
+INLINE bool has_only_zeros(const real *block) {
+    bool found = true;
+    for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
+        found &= is_zero(load(block + lane));
+    }
+    return found;
+}
+
 /* Hands the totals of a group's subtrees to the items that have them, but for blocks of zeros. */
 static void spread_group(const svmtk_layout *layout, const svmtk_group *group, const real *totals,
                          real *sums) {
     const svmtk_block *block = layout->blocks + group->first_block;
     const svmtk_block *waiting = block;
     for (uint32_t first = 0; first < group->inner_count; first += SVMTK_BLOCK, block++) {
-        bool has_only_zeros = true;
-        for (uint32_t lane = 0; lane < SVMTK_BLOCK; lane += WIDTH) {
-            has_only_zeros &= is_zero(load(totals + first + lane));
-        }
-        if (has_only_zeros) {
+        if (has_only_zeros(totals + first)) {
             add_occurrences(layout, waiting, block, totals, sums);
             waiting = block + 1;
         }
@@ -333,52 +270,59 @@ OUTLINE void spread_values(const svmtk_factor *factor, const svmtk_item *item,
     }
 }
 
+/* One item of a query against a layout. */
 typedef struct {
+    const svmtk_item *item;
+    const svmtk_layout *layout;
+    svmtk_workspace *workspace;
+    query_node query;
     key_match *found;
     real *values;
     real *scratch; /* for any one group */
-} node_values;
+} comparison;
 
-/* X between each node of the item and the subtrees with its key. */
-static bool compare_nodes(const svmtk_factor *factor, const svmtk_item *item,
-                          const svmtk_layout *layout, const real **products,
-                          svmtk_workspace *workspace, node_values *compared) {
-    query_node query;
-    key_match *found = svmtk_reserve(&workspace->matches, item->node_count, sizeof *found);
-    if (!found || !begin_query(factor, item, layout->widest, workspace, &query)) {
+static bool begin_comparison(const svmtk_factor *factor, const real **products, comparison *both) {
+    const svmtk_layout *layout = both->layout;
+    svmtk_workspace *workspace = both->workspace;
+    both->found = svmtk_reserve(&workspace->matches, both->item->node_count, sizeof *both->found);
+    if (!both->found || !begin_query(factor, both->item, layout->widest, workspace, &both->query)) {
         return false;
     }
-    size_t value_count = match_keys(item, layout, products, found);
-    real *values = svmtk_reserve_aligned(&workspace->values, value_count, sizeof(real));
-    real *totals = svmtk_reserve_aligned(&workspace->totals, layout->largest_group + SVMTK_BLOCK,
-                                         sizeof(real));
-    if (!values || !totals) {
+    size_t value_count = match_keys(both->item, layout, products, both->found);
+    both->values = svmtk_reserve_aligned(&workspace->values, value_count, sizeof(real));
+    both->scratch = svmtk_reserve_aligned(&workspace->totals, layout->largest_group + SVMTK_BLOCK,
+                                          sizeof(real));
+    return both->values && both->scratch;
+}
+
+/* X between one node, whose children are done, and the subtrees with its key. */
+INLINE bool compare_node(comparison *both, uint32_t number) {
+    const svmtk_node *node = &both->item->nodes[number];
+    key_match *match = &both->found[number];
+    if (!match->id_count || node->recurrence == SVMTK_LEAF) {
+        return true;
+    }
+    real *values = both->values + match->first_value;
+    select_node(&both->query, both->item, node, both->found, both->values);
+    spread_cosines(both->layout, match, both->scratch);
+    if (!compare_group(node->recurrence, &both->query, both->layout, match, both->workspace,
+                       values)) {
         return false;
     }
-    for (uint32_t i = 0; i < item->node_count; i++) {
-        const svmtk_node *node = &item->nodes[item->nodes[i].in_order];
-        key_match *match = &found[item->nodes[i].in_order];
-        if (match->id_count && node->recurrence != SVMTK_LEAF) {
-            real *own = values + match->first_value;
-            select_node(&query, item, node, found, values);
-            spread_cosines(layout, match, totals);
-            if (!compare_group(node->recurrence, &query, layout, match, workspace, own)) {
-                return false;
-            }
-            find_variation(match, own);
-        }
-    }
-    *compared = (node_values){found, values, totals};
+    find_variation(match, values);
     return true;
 }
 
 static bool add_nodes(const svmtk_factor *factor, const svmtk_item *item,
                       const svmtk_layout *layout, const real **products, svmtk_workspace *workspace,
                       real *sums) {
-    node_values compared;
-    if (!compare_nodes(factor, item, layout, products, workspace, &compared)) {
-        return false;
+    comparison both = {.item = item, .layout = layout, .workspace = workspace};
+    bool ok = begin_comparison(factor, products, &both);
+    for (uint32_t i = 0; ok && i < item->node_count; i++) {
+        ok = compare_node(&both, item->nodes[i].in_order);
     }
-    spread_values(factor, item, layout, compared.found, compared.values, compared.scratch, sums);
-    return true;
+    if (ok) {
+        spread_values(factor, item, layout, both.found, both.values, both.scratch, sums);
+    }
+    return ok;
 }

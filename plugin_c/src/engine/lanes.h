@@ -16,6 +16,7 @@ typedef uint32_t ids;
 #define WIDTH (VECTOR_BITS / LANE_BITS)
 typedef real vec __attribute__((vector_size(WIDTH * sizeof(real))));
 typedef uint32_t ids __attribute__((vector_size(WIDTH * sizeof(uint32_t))));
+typedef uint64_t lane_bits __attribute__((vector_size(sizeof(vec))));
 #endif
 
 INLINE vec splat(real value) {
@@ -106,11 +107,10 @@ typedef __m256d lane_mask;
 #else
 
 typedef __typeof__((vec){0} < (vec){0}) lane_mask;
-typedef uint64_t halves __attribute__((vector_size(sizeof(vec))));
 #define below(a, n) __builtin_convertvector((a) < (n), lane_mask)
 #define equal(a, n) __builtin_convertvector((a) == (n), lane_mask)
 #define at_least(v, w) ((v) >= (w))
-#define any(mask) ((((halves)(mask))[0] | ((halves)(mask))[1]) != 0)
+#define any(mask) ((((lane_bits)(mask))[0] | ((lane_bits)(mask))[1]) != 0)
 #define keep(mask, v) ((vec)((mask) & (lane_mask)(v)))
 #define is_zero(v) (!any(v))
 

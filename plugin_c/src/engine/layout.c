@@ -127,7 +127,7 @@ static bool plan_blocks(builder *build) {
 static void fill_lane(const builder *build, const svmtk_subtree *tree) {
     const svmtk_layout *layout = build->layout;
     svmtk_block *block = block_of(layout, tree);
-    int32_t *cells = layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
+    int32_t *cells = svmtk_cells_of(layout, block);
     size_t child_cells = (size_t)block->child_count * SVMTK_BLOCK;
     size_t lane = tree->offset % SVMTK_BLOCK;
     if (!lane) {

@@ -62,6 +62,10 @@ static inline uint32_t svmtk_block_count(const svmtk_group *group) {
     return (group->inner_count + SVMTK_BLOCK - 1) / SVMTK_BLOCK;
 }
 
+static inline int32_t *svmtk_cells_of(const svmtk_layout *layout, const svmtk_block *block) {
+    return layout->cells + (size_t)block->first_column * SVMTK_BLOCK;
+}
+
 /* The words that node's word is compared with, or NULL. group may be -1. */
 static inline const svmtk_panel *svmtk_word_panel(const svmtk_layout *layout, int32_t group,
                                                   const svmtk_node *node) {

@@ -19,6 +19,11 @@ typedef struct {
     uint32_t exception;
     size_t first_value;  /* where the query node's X against each of them is kept */
     const real *cosines; /* of its word with theirs, or NULL */
+
+    /* Where they share fronts, the part of X that each front gives, and the same for each of them.
+     * These hold only until the next node is compared. */
+    const real *of_fronts;
+    const real *front_parts;
 } key_match;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../base/fingerprint.h"
 #include "../base/isa.h"
 #include "pair.h"
 #include "sums.h"
@@ -46,6 +47,10 @@ typedef double real;
 #include "lanes.h"
 
 #include "recurrences.h"
+
+#include "filters.h"
+
+#include "front_lanes.h"
 
 #include "channel_lanes.h"
 

@@ -45,6 +45,10 @@ static void weigh_subtrees(const svmtk_layout *layout, const double *items, doub
         for (size_t i = blocks->first_occurrence; i < end; i++) {
             own[layout->occurrence_subtrees[i]] += items[layout->occurrence_items[i]];
         }
+        double *fronts = lanes + (size_t)layout->groups[group->fronts].first_block * SVMTK_BLOCK;
+        for (uint32_t i = 0; group->fronts && i < group->inner_count; i++) {
+            fronts[svmtk_cells_of(layout, &blocks[i / SVMTK_BLOCK])[i % SVMTK_BLOCK]] += own[i];
+        }
     }
 }
 

@@ -61,7 +61,7 @@ INLINE vec partial_tree_unlimited(const query_node *node, const lanes *other) {
     return total;
 }
 
-/* Returns the sum of E over the fronts' columns, and keeps S(i-1,f) for each late child i. */
+/* Returns the part of X from the fronts' columns, and keeps S(i-1,f) for each late child i. */
 INLINE vec partial_tree_fronts(const query_node *node, const lanes *fronts, uint32_t first_front) {
     vec total = splat(0);
     uint32_t done = 0;
@@ -79,15 +79,6 @@ INLINE vec partial_tree_fronts(const query_node *node, const lanes *fronts, uint
             }
             store(node->late[i]->after_fronts + first_front, carried);
         }
-    }
-    return total;
-}
-
-/* X, given those sums. */
-INLINE vec partial_tree_behind(const query_node *node, const lanes *other, const real *totals) {
-    vec total = pick(totals, other->fronts);
-    if (node->active_count) {
-        total += partial_tree_unlimited(node, other);
     }
     return node->mu * total;
 }
