@@ -88,6 +88,7 @@ typedef struct {
     double cost;
     svmtk_parts parts;
     svmtk_text comment;
+    svmtk_text joined; /* only from svmtk_line_create: the parts and the comment, parted by NULs */
 } svmtk_line;
 
 /* Splits a line of either dialect, and checks its trees and vectors. The result points into text.

@@ -110,12 +110,11 @@ def _call(function: Callable[..., Any], *arguments: object, place: str = "") -> 
 
 
 def _encode(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+    return text.encode("utf-8", "surrogatepass")
 
 
 def _decode(text: Handle) -> str:
-    data: bytes = ffi.unpack(text.start, text.length)
-    return data.decode(errors="surrogatepass")
+    return str(ffi.unpack(text.start, text.length), "utf-8", "surrogatepass")
 
 
 def _string(text: Handle) -> str:
@@ -128,17 +127,18 @@ def _pointers(examples: Addresses) -> Handle:
 
 def split_line(
     text: str, place: str
-) -> tuple[tuple[str, ...], tuple[str, ...], float, str, int | None, float | None]:
+) -> tuple[list[str], list[str], float, str, int | None, float | None]:
     """The trees, vectors, target, comment, qid and cost of an example line."""
     data = _encode(text)
     line = _call(lib.svmtk_line_create, data, len(data), place=place)
     try:
-        parts = line.parts
+        texts = _decode(line.joined).split("\0")
+        tree_count = line.parts.tree_count
         return (
-            tuple([_decode(parts.trees[i]) for i in range(parts.tree_count)]),
-            tuple([_decode(parts.vectors[i]) for i in range(parts.vector_count)]),
+            texts[:tree_count],
+            texts[tree_count:-1],
             line.target,
-            _decode(line.comment),
+            texts[-1],
             line.qid if line.has_qid else None,
             line.cost if line.has_cost else None,
         )
@@ -298,10 +298,10 @@ def create_examples(
 ) -> tuple[Addresses, Handle]:
     """Prepare examples from their trees and vectors. `place` names the one that is at fault."""
     texts = [text for trees, vectors in parts for text in (*trees, *vectors)]
-    data = _encode("\0".join(texts))
-    if data.count(0) > max(len(texts) - 1, 0):
+    if "\0" in "".join(texts):
         first = next(i for i, (a, b) in enumerate(parts) if "\0" in "".join((*a, *b)))
         raise InputError(f"{place(first)}: found a NUL character")
+    data = _encode("\0".join(texts))
     sizes = ffi.new("uint32_t[]", [len(part) for pair in parts for part in pair])
     count = len(parts)
     addresses = np.zeros(count, np.uintp)

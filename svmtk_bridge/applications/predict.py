@@ -2,31 +2,33 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from itertools import tee
 
 from svmtk_bridge.arrays import Floats
-from svmtk_bridge.cluster import Shared, connect, worker_threads
+from svmtk_bridge.cluster import Cluster, Shared, connect, worker_threads
 from svmtk_bridge.examples import Example
 from svmtk_bridge.models import Model
 from svmtk_bridge.models.model import Chunk
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class _RemoteModel(Model):
+    cluster: Cluster
+    shared: Shared
+
+    def summed(self, chunks: Iterable[list[Example]]) -> Iterator[Chunk]:
+        sent, kept = tee(chunks)
+        return ((next(kept), sums) for sums in self.cluster.map(_sums, self.shared, sent))
+
+
 @contextmanager
-def on_cluster(model: Model, scheduler: str | None) -> Iterator[Model]:
-    """The same model, whose kernel sums are left to the scheduler's workers if there is one."""
-    if scheduler is None:
-        yield model
-        return
+def on_cluster(model: Model, scheduler: str) -> Iterator[Model]:
+    """The same model, whose kernel sums are left to the scheduler's workers."""
     shared = Shared(partial(on_worker, model))
-
-    class Remote(Model):
-        def summed(self, chunks: Iterable[list[Example]]) -> Iterator[Chunk]:
-            sent, kept = tee(chunks)
-            return ((next(kept), sums) for sums in cluster.map(_sums, shared, sent))
-
     with connect(scheduler) as cluster:
-        yield Remote(**model.__getstate__())
+        yield _RemoteModel(**model.__getstate__(), cluster=cluster, shared=shared)
 
 
 def on_worker(model: Model) -> Model:

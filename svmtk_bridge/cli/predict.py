@@ -48,7 +48,6 @@ def command(
     rer: bool,
 ) -> None:
     """Apply MODEL, from train, svmtk-learn or any svm_learn, to the file EXAMPLES."""
-    from svmtk_bridge.applications.predict import on_cluster
     from svmtk_bridge.examples import Choice, Notes, stream_examples
     from svmtk_bridge.models import Model, write_predictions
 
@@ -58,5 +57,8 @@ def command(
         loaded = loaded.with_threshold(threshold)
         notes, choice = Notes(), Choice(representations, like=loaded.support, several_labels=True)
         stream = stream_examples(examples, notes, encoding, choice=choice)
-        with on_cluster(loaded, scheduler) as loaded:
-            write_predictions(output, loaded.stream(stream), loaded.classes, layout)
+        if scheduler is not None:
+            from svmtk_bridge.applications.predict import on_cluster
+
+            loaded = click.get_current_context().with_resource(on_cluster(loaded, scheduler))
+        write_predictions(output, loaded.stream(stream), loaded.classes, layout)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from svmtk_bridge.batching import batches
 from svmtk_bridge.cluster import Cluster, Shared
 from svmtk_bridge.conversion.converter import Converter, SentenceCandidates
 from svmtk_bridge.corpora.document import Document
@@ -27,9 +28,8 @@ def find_candidates(
     # Candidates need neither the encoder nor the documents' parser, and these cannot travel.
     without_vectors = replace(converter, vectors=None, views={})
     plain = [with_origin(each, Origin()) for each in documents]
-    shared = Shared(lambda: without_vectors, libraries=parser_libraries(parser))
-    starts = range(0, len(plain), _DOCUMENTS_IN_A_CALL)
-    calls = (plain[start : start + _DOCUMENTS_IN_A_CALL] for start in starts)
+    shared = Shared(lambda: without_vectors, libraries=parser_libraries(str(parser)))
+    calls = batches(plain, _DOCUMENTS_IN_A_CALL)
     return chain.from_iterable(cluster.map(partial(_on_worker, labelled), shared, calls))
 
 

@@ -23,4 +23,4 @@ def escape_info(text: str) -> str:
 
 def unescape(text: str) -> str:
     """The inverse of both escapes."""
-    return unquote(text)
+    return unquote(text) if "%" in text else text

@@ -1,12 +1,12 @@
 """One example: trees and vectors, a target, and where it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from svmtk_bridge.diagrams.boxes import boxes_of_text
 from svmtk_bridge.examples.escaping import escape_info, unescape
 from svmtk_bridge.examples.notes import Notes, SentenceId, StoredSentence
-from svmtk_bridge.examples.tree_text import is_nltk_tree, tree_text
+from svmtk_bridge.examples.tree_text import FileTree, is_nltk_tree, tree_text
 from svmtk_bridge.examples.vector_text import vector_text
 
 QUOTES = ("text", "text1", "text2")
@@ -75,6 +75,29 @@ class Example:
         return SentenceId(info_value(self, "doc"), info_value(self, "sent"))
 
 
+def written_example(
+    trees: Iterable[str],
+    vectors: Iterable[str],
+    target: float,
+    comment: str,
+    qid: int | None = None,
+    cost: float | None = None,
+    place: str = "",
+    notes: Notes | None = None,
+) -> Example:
+    """An `Example` of texts that are already spelt as in a file, in a third of the usual time."""
+    example, put = object.__new__(Example), object.__setattr__
+    put(example, "trees", tuple(map(FileTree, trees)))
+    put(example, "vectors", tuple(vectors))
+    put(example, "target", target)
+    put(example, "comment", comment)
+    put(example, "qid", qid)
+    put(example, "cost", cost)
+    put(example, "place", place)
+    put(example, "notes", notes)
+    return example
+
+
 def stored_sentence(example: Example) -> StoredSentence | None:
     """The sentence that the example was made from, if its notes hold it."""
     return example.notes.sentences.get(example.sentence_id) if example.notes else None
@@ -82,11 +105,11 @@ def stored_sentence(example: Example) -> StoredSentence | None:
 
 def info_value(example: Example, key: str) -> str:
     """`example.info.get(key, "")`, in a fraction of the time."""
-    prefix = f"{key}="
-    for word in reversed(example.comment.split()):
-        if word.startswith(prefix):
-            return unescape(word[len(prefix) :]) if "%" in word else word[len(prefix) :]
-    return ""
+    comment = example.comment
+    if not comment.isprintable():  # It may have other white space than spaces.
+        comment = " ".join(comment.split())
+    _, found, rest = f" {comment}".rpartition(f" {key}=")
+    return unescape(rest.partition(" ")[0]) if found else ""
 
 
 def file_of(example: Example) -> str:

@@ -11,7 +11,7 @@ from svmtk_bridge.examples.formats import format_of, refuse_other_kinds
 from svmtk_bridge.examples.kelp import Choice
 from svmtk_bridge.examples.lines import Dialect, format_line
 from svmtk_bridge.examples.notes import Notes
-from svmtk_bridge.examples.references import own_table, tables_of
+from svmtk_bridge.examples.references import by_notes, own_table, tables_of
 from svmtk_bridge.files import StrPath, read_lines, require_not_output
 from svmtk_bridge.vectors.table import tables_of_file
 from svmtk_bridge.vectors.writing import write_with_table
@@ -66,17 +66,16 @@ def notes_of(examples: Iterable[object]) -> Notes:
     """
     if isinstance(examples, ExampleFile):
         return examples.notes
-    parts: dict[int, tuple[Notes, list[Example]]] = {}
-    for example in examples:
-        if isinstance(example, Example) and example.notes:
-            parts.setdefault(id(example.notes), (example.notes, []))[1].append(example)
-    joined = Notes(tables=tables_of(own[0] for _, own in parts.values()))
-    for notes, own in parts.values():
-        is_whole = len(own) >= notes.size
+    parts = by_notes(each for each in examples if isinstance(each, Example))
+    joined = Notes(tables=tables_of(members[0] for _, members in parts))
+    for notes, members in parts:
+        is_whole = len(members) >= notes.size
         if is_whole and len(parts) == 1:
             return notes
-        joined.add_converter(notes, own[0].place or "an example")
-        keys = notes.sentences if is_whole or not notes.sentences else (e.sentence_id for e in own)
+        joined.add_converter(notes, members[0].place or "an example")
+        keys: Iterable[tuple[str, str]] = notes.sentences
+        if notes.sentences and not is_whole:
+            keys = (example.sentence_id for example in members)
         joined.sentences.update((k, notes.sentences[k]) for k in keys if k in notes.sentences)
         joined.misses += notes.misses if is_whole else ()
     return joined
@@ -95,8 +94,9 @@ def stream_examples(
     if choice.word_space is not None:
         notes.tables = (kelp.word_space(choice.word_space),)
     notes.tables = notes.tables or tables_of_file(path)
+    name = str(path)
     for number, line in read_lines(path, encoding, unbroken=FOREST):
-        place = f"{path}:{number}"
+        place = f"{name}:{number}"
         if empty:
             refuse_other_kinds(line, place)
         if read is None and line.strip():

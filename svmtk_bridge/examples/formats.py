@@ -40,9 +40,11 @@ def _svmlight_reader(notes: Notes, choice: Choice, keep_sentences: bool) -> Line
 
 def _read_entry(notes: Notes, keep_sentences: bool, line: str, place: str) -> Example | None:
     line = line.strip(" \t")
-    if note := NOTE.match(line):
-        notes.read(note[1], note[2], place, keep_sentences=keep_sentences)
-    elif line and not line.startswith("#") and not line.isspace():
+    if line.startswith("#"):
+        note = NOTE.match(line)
+        if note:
+            notes.read(note[1], note[2], place, keep_sentences=keep_sentences)
+    elif line and not line.isspace():
         notes.size += 1
         return parse_line(line, place, notes)
     return None

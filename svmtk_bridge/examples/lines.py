@@ -4,18 +4,15 @@ from typing import Literal
 
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples.example import Example, format_number
+from svmtk_bridge.examples.example import Example, format_number, written_example
 from svmtk_bridge.examples.notes import Notes
-from svmtk_bridge.examples.tree_text import FileTree
 
 Dialect = Literal["plugin", "tk"]
 
 
 def parse_line(line: str, place: str = "", notes: Notes | None = None) -> Example:
     """Check a line of either dialect, trees and vectors included, and split it."""
-    trees, vectors, target, comment, qid, cost = native.split_line(line, place)
-    trees = tuple(map(FileTree, trees))
-    return Example(trees, vectors, target, comment, qid, cost, place, notes=notes)
+    return written_example(*native.split_line(line, place), place, notes)
 
 
 def format_line(example: Example, dialect: Dialect = "plugin") -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -28,9 +29,19 @@ Projections = Mapping[str, str]
 _REFERENCE = re.compile(r"@([0-9a-f]{16})")
 
 
+def by_notes(examples: Iterable[Example]) -> list[tuple[Notes, list[Example]]]:
+    """The notes of each file that the examples are from, with its own examples."""
+    files: dict[int, tuple[Notes, list[Example]]] = {}
+    for key, run in groupby(examples, lambda each: id(each.notes)):
+        members = list(run)
+        notes = members[0].notes
+        if notes is not None:
+            files.setdefault(key, (notes, []))[1].extend(members)
+    return list(files.values())
+
+
 def tables_of(examples: Iterable[Example]) -> Tables:
-    notes = {id(each.notes): each.notes for each in examples if each.notes}
-    return tuple(dict.fromkeys(table for each in notes.values() for table in each.tables))
+    return tuple(dict.fromkeys(table for notes, _ in by_notes(examples) for table in notes.tables))
 
 
 def referred_rows(examples: Sequence[Example]) -> list[Block]:
@@ -75,13 +86,10 @@ def projections_of(examples: Iterable[Example]) -> dict[str, str]:
     Every row is traced to its table, since a line may stand in a file without its recipe, or under
     another's.
     """
-    files: dict[int, tuple[Notes, list[Example]]] = {}
-    for example in examples:
-        if example.notes is not None:
-            files.setdefault(id(example.notes), (example.notes, []))[1].append(example)
     projections: dict[str, str] = {}
-    for notes, members in files.values():
-        shares, _ = search(notes.tables, possible_references(members if notes.tables else ()))
+    for notes, members in by_notes(examples):
+        has_table = any(table.exists for table in notes.tables)
+        shares, _ = search(notes.tables, possible_references(members if has_table else ()))
         for share in shares:
             checksum = share.section.checksum
             if checksum and checksum not in projections and not share.is_all_zeros:

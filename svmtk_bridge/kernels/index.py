@@ -104,7 +104,7 @@ class KernelIndex:
 
     @cached_property
     def _weighted(self) -> _Search:
-        kernel = self.kernel._with_idf(self._take_prepared())
+        kernel = self.kernel._with_idf(self._examples, self._take_prepared())
         return _Search(kernel, kernel.prepare(self._examples).columns())
 
     def _take_prepared(self) -> Prepared:

@@ -1,7 +1,7 @@
 """A kernel, given by its specification."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from svmtk_bridge import native
+from svmtk_bridge.batching import batches
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.references import projections_of, require_one_projection
@@ -63,25 +64,25 @@ class Kernel:
         self.threads = threads
         self._handle = native.create_kernel(spec)
         self._word_space: VectorTable | None = None
+        self._idf_collection: Sequence[Item] = ()
 
     def __repr__(self) -> str:
-        return f"Kernel({self.spec!r})"
+        weights = f" with the IDF of {len(self._idf_collection):,} examples"
+        return f"Kernel({self.spec!r}){weights if self._idf_collection else ''}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kernel, (self.spec, self.threads), {"_word_space": self._word_space}
+        return _kernel_with, (self.spec, self.threads, self._word_space, self._idf_collection)
 
     def _with_word_space(self, table: VectorTable) -> "Kernel":
         """For a model: `sim=kelp` looks up the words of all examples in this table."""
-        kernel = Kernel(self.spec, self.threads)
-        kernel._word_space = table
-        return kernel
+        return _kernel_with(self.spec, self.threads, table, self._idf_collection)
 
-    def _with_idf(self, collection: Prepared) -> "Kernel":
-        """For a `KernelIndex`: fragments are weighted by their IDF in this collection."""
-        collection.require_kernel(self.spec)
-        kernel = Kernel(self.spec, self.threads)
-        kernel._word_space = self._word_space
-        native.weigh_fragments(kernel._handle, collection.addresses)
+    def _with_idf(self, collection: Sequence[Item], prepared: Prepared) -> "Kernel":
+        """For a `KernelIndex`: fragments are weighted by their IDF in this prepared collection."""
+        prepared.require_kernel(self.spec)
+        kernel = _kernel_with(self.spec, self.threads, self._word_space, ())
+        kernel._idf_collection = collection
+        native.weigh_fragments(kernel._handle, prepared.addresses)
         return kernel
 
     @property
@@ -131,38 +132,37 @@ class Kernel:
         if is_one_item(items):
             raise TypeError("expected a list of trees or examples, but found a single one")
         threads = min(self.threads or usable_cores(), 1024)
+        examples = list(map(as_example, items))
         first_of: dict[object, int] = {}
-        positions: list[int] = []
-        numbers: list[int] = []
-        projections: dict[str, str] = {}
-
-        def distinct() -> Iterator[Example]:
-            for number, example in enumerate(map(as_example, items)):
-                table = example.notes.tables[:1] if example.notes else ()
-                key = tuple(example.trees), tuple(example.vectors), table
-                positions.append(first_of.setdefault(key, len(numbers)))
-                if positions[-1] == len(numbers):
-                    numbers.append(number)
-                    yield example
-
+        firsts = [first_of.setdefault(_content(each), n) for n, each in enumerate(examples)]
         compares_nodes = any(each.reads_trees and not each.lists_fragments for each in self.factors)
-        addresses = [np.empty(0, np.uintp)]
+
+        def work(number: int) -> int:
+            """A norm can cost the square of the nodes."""
+            pairs = 0
+            for tree in examples[number].trees:
+                pairs += tree.count("(") ** 2 if compares_nodes else len(tree)
+            return pairs + _NODE_PAIRS_PER_CALL // _EXAMPLES_PER_CALL
+
+        def place(numbers: Sequence[int], at: int) -> str:
+            return examples[numbers[at]].place or f"example {numbers[at]} (counted from 0)"
+
+        addresses = np.zeros(len(examples), np.uintp)
         owners = []
-        for batch in _batches(distinct(), compares_nodes):
-            first = sum(map(len, addresses))
-
-            def place(i: int, batch: list[Any] = batch, first: int = first) -> str:
-                return batch[i].place or f"example {numbers[first + i]} (counted from 0)"
-
+        projections: dict[str, str] = {}
+        # Each call is short, so that Ctrl-C is answered between two.
+        for numbers in batches(first_of.values(), _NODE_PAIRS_PER_CALL, work):
+            batch = [examples[number] for number in numbers]
             for checksum, source in projections_of(batch).items():
                 projections.setdefault(checksum, source)
             require_one_projection(projections)
             parts = [(example.trees, example.vectors) for example in batch]
-            create = partial(native.create_examples, self._handle, parts, threads, place)
-            created, owner = with_tables(create, batch, self._word_space)
-            addresses.append(created)
+            create = partial(
+                native.create_examples, self._handle, parts, threads, partial(place, numbers)
+            )
+            addresses[numbers], owner = with_tables(create, batch, self._word_space)
             owners.append(owner)
-        shared = np.concatenate(addresses)[positions]
+        shared = addresses[firsts]
         return Prepared(self.spec, threads, self._handle, shared, tuple(owners), projections)
 
     def shares(self, item: Item, support: Prepared, weights: ArrayLike) -> Shares:
@@ -231,15 +231,15 @@ def with_defaults(spec: str, defaults: Mapping[str, float]) -> str:
     return native.write_kernel(native.create_kernel(spec, [defaults[key] for key in "dgsr"]))
 
 
-def _batches(examples: Iterable[Example], compares_nodes: bool) -> Iterator[list[Example]]:
-    """Few enough for Ctrl-C to be answered between two: a norm can cost the square of the nodes."""
-    batch, node_pairs = [], 0
-    for example in examples:
-        batch.append(example)
-        for tree in example.trees:
-            node_pairs += tree.count("(") ** 2 if compares_nodes else len(tree)
-        if len(batch) == _EXAMPLES_PER_CALL or node_pairs > _NODE_PAIRS_PER_CALL:
-            yield batch
-            batch, node_pairs = [], 0
-    if batch:
-        yield batch
+def _content(example: Example) -> object:
+    """What equal examples have in common. Their own table gives the meaning of any references."""
+    return example.trees, example.vectors, example.notes.tables[:1] if example.notes else ()
+
+
+def _kernel_with(
+    spec: str, threads: int | None, word_space: VectorTable | None, collection: Sequence[Item]
+) -> Kernel:
+    """The kernel with all that its specification does not say."""
+    kernel = Kernel(spec, threads)
+    kernel._word_space = word_space
+    return kernel._with_idf(collection, kernel.prepare(collection)) if collection else kernel

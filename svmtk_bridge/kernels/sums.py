@@ -1,5 +1,7 @@
 """Weighted sums of kernel values, in single precision where its rounding errors do not matter."""
 
+from threading import Event
+
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
@@ -49,8 +51,11 @@ class Sums:
         if norms.max(initial=0) > _LARGEST_SINGLE:
             self._largest_single = 0
 
-    def __call__(self, queries: Prepared) -> NDArray[np.float64]:
-        """A row for each query and a column for each k. No row depends on the other queries."""
+    def __call__(self, queries: Prepared, is_abandoned: Event | None = None) -> NDArray[np.float64]:
+        """A row for each query and a column for each k. No row depends on the other queries.
+
+        Once another thread sets `is_abandoned`, the remaining rows are left out.
+        """
         queries.require_kernel(self._columns.examples.spec)
         queries.comparable(self._columns.examples)
         sums = np.zeros((len(queries), len(self._weights)))
@@ -60,6 +65,8 @@ class Sums:
         for single in (True, False):
             indices = np.flatnonzero(is_single == single)
             for part in paced(len(indices), queries.threads, self._most_queries):
+                if is_abandoned and is_abandoned.is_set():
+                    break
                 sums[indices[part]] = self._compute(queries.take(indices[part]), single)
         return sums
 

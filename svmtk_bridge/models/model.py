@@ -1,10 +1,13 @@
 """A trained model, whichever solver or program made it, and its decisions."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Real
+from threading import Event
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -17,6 +20,7 @@ from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
 from svmtk_bridge.examples.example import file_of
 from svmtk_bridge.examples.kelp import note_other_representations
+from svmtk_bridge.examples.references import by_notes
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Columns, Prepared, as_example
 from svmtk_bridge.kernels.items import Item, is_one_item
@@ -25,6 +29,7 @@ from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats import native, read_model
 from svmtk_bridge.models.formats.layout import first_vector_only
+from svmtk_bridge.resources import usable_cores
 from svmtk_bridge.tasks import Task, task_of
 from svmtk_bridge.tasks.answers import set_name
 
@@ -176,9 +181,10 @@ class Model(Contents):
         columns = np.where(winners == NEGATIVE, values.argmax(axis=1), winners)
         scores = values[np.arange(len(values)), columns].tolist()
         names, chances = self.classes.names, self._named_probabilities(values)
-        for row, example in enumerate(examples):
-            name = names[winners[row]]
-            yield Prediction(example, name, values[row], scores[row], self.threshold, chances[row])
+        for example, winner, row, score, chance in zip(
+            examples, winners.tolist(), values, scores, chances, strict=True
+        ):
+            yield Prediction(example, names[winner], row, score, self.threshold, chance)
 
     def _several_classes(self, examples: list[Example], values: Floats) -> Iterator[Prediction]:
         marks = self.classes.marks(values, self.threshold)
@@ -234,8 +240,26 @@ class Model(Contents):
             progress.report(f"Classified {done:,} examples")
 
     def summed(self, chunks: Iterable[list[Example]]) -> Iterator[Chunk]:
-        """Each chunk with its weighted sums of kernel values, which is all the work."""
-        return ((chunk, self._sums(self.kernel.prepare(chunk))) for chunk in chunks)
+        """Each chunk with its weighted sums of kernel values, which is all the work.
+
+        Other threads sum one chunk while this one reads the next, and its caller uses the last.
+        """
+        if (self.kernel.threads or usable_cores()) == 1:
+            yield from ((chunk, self._sums(self.kernel.prepare(chunk))) for chunk in chunks)
+            return
+        started: deque[tuple[list[Example], Future[Floats]]] = deque()
+        is_abandoned = Event()
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                for chunk in chunks:
+                    queries = self.kernel.prepare(chunk)
+                    started.append((chunk, pool.submit(self._sums, queries, is_abandoned)))
+                    if len(started) > 1:
+                        earlier, sums = started.popleft()
+                        yield earlier, sums.result()
+                yield from ((last, sums.result()) for last, sums in started)
+            finally:
+                is_abandoned.set()
 
     def joined(self, chunks: Iterable[Chunk]) -> Floats:
         """The values of all chunks as one matrix."""
@@ -250,10 +274,8 @@ class Model(Contents):
         return [part for part in used if used[part] and all(getattr(e, part) for e in self.support)]
 
     def _require_fit(self, examples: list[Example]) -> None:
-        one_for_each_file = {id(each.notes): each for each in examples}
-        for example in one_for_each_file.values():
-            if example.notes:
-                require_fit(self.notes, example.notes, file_of(example), "the model")
+        for notes, members in by_notes(examples):
+            require_fit(self.notes, notes, file_of(members[0]), "the model")
 
     def _whole_sentences(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         """Moves each chunk's last sentence to the next, in which it may go on."""

@@ -61,13 +61,13 @@ def _write_values(stream: TextIO, predictions: Iterable[Prediction], classes: Cl
     """Less the threshold, so that the sign is the decision, as it is for `svm_classify`."""
     write_row = row_writer(stream)
     for prediction in predictions:
-        values = prediction.values - prediction.threshold
+        values, threshold = prediction.values, prediction.threshold
         if len(values) == 1:
-            print(_number(values[0]), file=stream)
+            stream.write(f"{_number(prediction.score - threshold)}\n")
         elif len(values) == 2 and classes.negative is None and not classes.several:
-            print(_number((values[0] - values[1]) / 2), file=stream)
+            stream.write(f"{_number((values[0] - values[1]) / 2)}\n")
         else:
-            write_row([prediction.class_name, _number(prediction.score - prediction.threshold)])
+            write_row([prediction.class_name, _number(prediction.score - threshold)])
 
 
 def _write_table(stream: TextIO, predictions: Iterable[Prediction], classes: Classes) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
-from statistics import fmean
+from math import fsum
 from typing import TYPE_CHECKING, Any
 
 from svmtk_bridge.corpora.document import Document, Mention, Sentence, Token, Unplaced
@@ -139,9 +139,9 @@ class Spans(Tokens):
             mention = Mention(f"{sentence.id}:{start + 1}", name, start, end)
             inside = [by_word[index] for index in range(start, end)]
             text = words.text(sentence.tokens[start:end])
-            score = fmean(each.score for each in inside)
+            score = _mean([each.score for each in inside])
             chances = [each.probability for each in inside if each.probability is not None]
-            probability = fmean(chances) if chances else None
+            probability = _mean(chances) if chances else None
             yield Found(name, (mention,), (text,), score, probability=probability)
 
     @classmethod
@@ -173,6 +173,10 @@ class Spans(Tokens):
                 yield negative, negative
 
 
+def _mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)  # The module statistics is slow to import.
+
+
 def _longest_first(mention: Mention) -> tuple[int, int]:
     return mention.start - mention.end, mention.start
 
@@ -191,7 +195,7 @@ def _span_record(of_words: Sequence[dict[str, Any]]) -> dict[str, Any]:
     record = first | {"text": text, "type": last["type"][2:], "last_token": last["token"]}
     for key in ("score", "probability"):
         if key in last:
-            record[key] = float(f"{fmean(each[key] for each in of_words):.8g}")
+            record[key] = float(f"{_mean([each[key] for each in of_words]):.8g}")
     return record
 
 

@@ -1,5 +1,7 @@
 """`KernelIndex.similar` against whole matrices, which are made from the enumerated fragments."""
 
+import copy
+import pickle
 import random
 from collections import Counter
 from functools import partial
@@ -100,3 +102,19 @@ def test_collections_with_little_in_them(expand):
 def test_bad_counts_are_refused(settings):
     with pytest.raises(InputError, match="give a whole number"):
         KernelIndex("ptk", TEXTS).similar(**settings)
+
+
+@pytest.mark.parametrize(
+    "again", [lambda x: pickle.loads(pickle.dumps(x)), copy.copy, copy.deepcopy]
+)
+def test_a_copy_of_the_search_kernel_keeps_its_weights(again):
+    index = KernelIndex("fragments", TEXTS[COLLECTION])
+    found = index.similar(TEXTS[QUERIES], top=1)
+    kernel = again(index.search_kernel())
+    values = kernel.gram(TEXTS[QUERIES], TEXTS[COLLECTION])
+    assert_allclose(values.max(axis=1), found.scores[:, 0], rtol=1e-6)
+    assert not np.allclose(values, index.gram(TEXTS[QUERIES]), atol=0.01)
+    assert repr(kernel) == "Kernel('fragments') with the IDF of 60 examples"
+
+    of_other_trees = again(KernelIndex(kernel, TEXTS[QUERIES]))
+    assert_allclose(of_other_trees.gram(TEXTS[COLLECTION]), values.T, rtol=1e-12)

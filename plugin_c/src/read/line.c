@@ -197,16 +197,41 @@ static bool check_parts(reader *in) {
     const svmtk_text *trees = in->trees.data;
     const svmtk_text *vectors = in->vectors.data;
     svmtk_buffer storage = {0};
-    svmtk_tree tree;
     bool ok = true;
     for (size_t i = 0; ok && i < in->line->parts.tree_count; i++) {
-        ok = svmtk_read_tree(trees[i], &storage, &tree, in->error);
+        ok = svmtk_check_tree(trees[i], &storage, in->error);
     }
     for (size_t i = 0; ok && i < in->line->parts.vector_count; i++) {
         ok = svmtk_check_vector(vectors[i], &storage, in->error);
     }
     free(storage.data);
     return ok;
+}
+
+static char *copy_texts(const svmtk_text *texts, size_t count, char *to) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to, texts[i].start, texts[i].length);
+        to += texts[i].length;
+        *to++ = '\0';
+    }
+    return to;
+}
+
+/* A caller in another language takes one string much faster than many. */
+static bool join_texts(reader *in, const char *text, size_t length) {
+    if (memchr(text, '\0', length)) {
+        return svmtk_fail(in->error, SVMTK_BAD_INPUT, "found a NUL character");
+    }
+    svmtk_line *line = in->line;
+    char *start = malloc(length + line->parts.tree_count + line->parts.vector_count + 1);
+    if (!start) {
+        return svmtk_out_of_memory(in->error);
+    }
+    char *end = copy_texts(in->trees.data, line->parts.tree_count, start);
+    end = copy_texts(in->vectors.data, line->parts.vector_count, end);
+    end = copy_texts(&line->comment, 1, end);
+    line->joined = (svmtk_text){start, (size_t)(end - start) - 1};
+    return true;
 }
 
 static bool begin(reader *in, const char *text, size_t length, svmtk_error *error) {
@@ -230,7 +255,7 @@ static svmtk_line *finish(reader *in, bool ok) {
 svmtk_line *svmtk_line_create(const char *text, size_t length, svmtk_error *error) {
     reader in;
     bool ok = begin(&in, text, length, error) && read_number(&in, "the target", &in.line->target) &&
-              read_options(&in) && read_body(&in);
+              read_options(&in) && read_body(&in) && join_texts(&in, text, length);
     return finish(&in, ok);
 }
 
@@ -246,6 +271,7 @@ void svmtk_line_destroy(svmtk_line *line) {
     if (line) {
         free(line->parts.trees);
         free(line->parts.vectors);
+        free((char *)line->joined.start);
         free(line);
     }
 }

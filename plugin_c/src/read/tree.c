@@ -10,6 +10,12 @@
 #include "../base/fingerprint.h"
 #include "text.h"
 
+typedef enum {
+    ANY_TREE,
+    SMALL_TREE,
+    CHECK_ONLY
+} purpose;
+
 typedef struct {
     svmtk_text rest;
     svmtk_buffer *storage;
@@ -17,6 +23,7 @@ typedef struct {
     int32_t open; /* the innermost node that is not closed yet, or -1 */
     int depth;
     bool must_be_small;
+    bool needs_keys;
     svmtk_error *error;
 } reader;
 
@@ -56,9 +63,12 @@ static bool add_node(reader *in) {
         return past_limit(in, "children of one node", SVMTK_MAX_CHILDREN);
     }
     svmtk_text label = take_word(&in->rest);
-    svmtk_text key = svmtk_split_label(label.start, label.length).key;
-    tree->nodes[tree->count] = (svmtk_tree_node){
-        label, key, svmtk_fingerprint(key.start, key.length), in->open, tree->count + 1, 0};
+    svmtk_tree_node *node = &tree->nodes[tree->count];
+    *node = (svmtk_tree_node){label, label, .parent = in->open, .end = tree->count + 1};
+    if (in->needs_keys) {
+        node->key = svmtk_split_label(label.start, label.length).key;
+        node->fingerprint = svmtk_fingerprint(node->key.start, node->key.length);
+    }
     tree->count++;
     return true;
 }
@@ -101,10 +111,10 @@ static bool add_words(reader *in) {
     }
 }
 
-static bool read_tree(svmtk_text text, bool must_be_small, svmtk_buffer *storage, svmtk_tree *tree,
+static bool read_tree(svmtk_text text, purpose use, svmtk_buffer *storage, svmtk_tree *tree,
                       svmtk_error *error) {
     text = svmtk_trim(text);
-    reader in = {text, storage, tree, -1, 0, must_be_small, error};
+    reader in = {text, storage, tree, -1, 0, use == SMALL_TREE, use != CHECK_ONLY, error};
     *tree = (svmtk_tree){NULL, 0};
     if (!text.length) {
         return true;
@@ -136,12 +146,16 @@ static bool read_tree(svmtk_text text, bool must_be_small, svmtk_buffer *storage
 }
 
 bool svmtk_read_tree(svmtk_text text, svmtk_buffer *storage, svmtk_tree *tree, svmtk_error *error) {
-    return read_tree(text, false, storage, tree, error);
+    return read_tree(text, ANY_TREE, storage, tree, error);
 }
 
 bool svmtk_read_small_tree(svmtk_text text, svmtk_buffer *storage, svmtk_tree *tree,
                            svmtk_error *error) {
-    return read_tree(text, true, storage, tree, error);
+    return read_tree(text, SMALL_TREE, storage, tree, error);
+}
+
+bool svmtk_check_tree(svmtk_text text, svmtk_buffer *storage, svmtk_error *error) {
+    return read_tree(text, CHECK_ONLY, storage, &(svmtk_tree){0}, error);
 }
 
 svmtk_tree *svmtk_tree_create(const char *text, size_t length, svmtk_error *error) {

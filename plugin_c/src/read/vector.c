@@ -15,6 +15,11 @@ static bool take_feature(svmtk_text *text, svmtk_feature *feature) {
         uint64_t digit = (uint64_t)(*svmtk_take(text, 1).start - '0');
         feature->key = feature->key > SVMTK_MAX_FEATURE ? feature->key : 10 * feature->key + digit;
     }
+    if (svmtk_starts_with(*text, ":1 ")) { /* by far the commonest value */
+        svmtk_take(text, 2);
+        feature->value = 1;
+        return true;
+    }
     if (!svmtk_starts_with(*text, ":")) {
         return false;
     }

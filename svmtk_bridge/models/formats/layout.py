@@ -52,9 +52,11 @@ class ModelReader:
         del self.lines, self._file  # Closes the file, though a traceback may keep the reader.
 
     def _filled_lines(self) -> Iterator[str]:
+        name = str(self.path)
         for number, line in self._file:
-            if stripped := line.strip():
-                self.place, self._has_line_end = f"{self.path}:{number}", line.endswith("\n")
+            stripped = line.strip()
+            if stripped:
+                self.place, self._has_line_end = f"{name}:{number}", line.endswith("\n")
                 yield stripped
 
     def _next(self, what: str) -> str:

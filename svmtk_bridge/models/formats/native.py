@@ -2,8 +2,8 @@
 
 import hashlib
 import json
+import math
 import re
-import sys
 from base64 import b64decode, b64encode
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from svmtk_bridge.errors import InputError, ManyProblems, problems_of, read_each
-from svmtk_bridge.examples import Example, Notes, StoredSentence
+from svmtk_bridge.examples import Notes, StoredSentence
+from svmtk_bridge.examples.example import written_example
 from svmtk_bridge.examples.notes import CONVERTER_KINDS
-from svmtk_bridge.examples.tree_text import FileTree
 from svmtk_bridge.files import StrPath, open_bytes, write_text
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models.calibration import Calibration
@@ -30,12 +30,15 @@ FORMAT_VERSION = 2
 _CHECKSUM = "sha256 "
 _TABLE_BYTES_A_LINE = 3 << 14
 _BASE64 = re.compile("[A-Za-z0-9+/]*={0,2}")
+_SUPPORT_KEYS = ("coefficients", "target", "trees", "vectors", "comment")
+_DECODER = json.JSONDecoder()
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 def write(path: StrPath, model: Contents) -> None:
     refuse_built_in(model)
     lines = [f"{MAGIC}{FORMAT_VERSION}"]
-    lines += (json.dumps(each, ensure_ascii=False, allow_nan=False) for each in _records(model))
+    lines += map(_ENCODER.encode, _records(model))
     with write_text(path) as stream:
         stream.writelines(f"{line}\n" for line in [*lines, _checksum_line(lines)])
 
@@ -119,19 +122,18 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
     biases, notes = header.biases, header.notes
     support, rows, table = [], [], bytearray()
 
-    def add(record: tuple[str, str]) -> None:
-        place, line = record
-        match _decode(place, line):
-            case {
-                "coefficients": row,
-                "target": target,
-                "trees": trees,
-                "vectors": vectors,
-                "comment": str(comment),
-            } if _numbers(row, len(biases)) and _numbers([target], 1) and _texts(trees, vectors):
-                parts = tuple(map(FileTree, trees)), tuple(vectors)
-                support.append(Example(*parts, float(target), comment, place=place, notes=notes))
-                rows.append(row)
+    def add(numbered: tuple[str, str]) -> None:
+        place, line = numbered
+        record = _decode(place, line)
+        row, target, trees, vectors, comment = map(record.get, _SUPPORT_KEYS)
+        if _is_support_vector(row, target, trees, vectors, comment) and len(row) == len(biases):
+            example = written_example(
+                trees, vectors, float(target), comment, None, None, place, notes
+            )
+            support.append(example)
+            rows.append(row)
+            return
+        match record:
             case {"doc": str(document), "sent": str(id_), "text": str(text)}:
                 notes.sentences[document, id_] = StoredSentence(document, id_, text)
             case {"table": str(text)} if _BASE64.fullmatch(text) and len(text) % 4 == 0:
@@ -149,25 +151,24 @@ def _assemble(records: list[tuple[str, str]], threads: int | None) -> Contents:
 
 def _header(place: str, line: str, threads: int | None) -> Contents:
     """The model without its support vectors."""
-    record = _decode(place, line)
+    record = _decode(place, line, is_header=True)
     optional: Any = {"threshold": 0, "calibration": None, "trained_on": [], "several": False}
-    match optional | record if isinstance(record, dict) else None:
+    match optional | record:
         case {
             "kernel": str(spec),
             "positive": [_, *_] as positive,
             "negative": str() | None as negative,
             "named": bool(named),
             "several": bool(several),
-            "biases": biases,
+            "biases": list(biases),
             "training": dict(training),
             "threshold": threshold,
-            "calibration": calibration,
-            "trained_on": trained_on,
+            "calibration": None | [_, _] as calibration,
+            "trained_on": list(trained_on),
         } if (
-            _texts(positive, trained_on)
-            and _numbers(biases, len(set(positive)))
-            and _numbers([threshold], 1)
-            and (calibration is None or _numbers(calibration, 2))
+            _texts([*positive, *trained_on])
+            and len(biases) == len(set(positive))
+            and _numbers([*biases, threshold, *(calibration or ())])
         ):
             try:
                 kernel = Kernel(spec, threads=threads)
@@ -196,27 +197,35 @@ def _converter_notes(header: dict[str, Any], place: str) -> Notes:
     return notes
 
 
-def _decode(place: str, line: str) -> Any:
+def _decode(place: str, line: str, *, is_header: bool = False) -> Any:
+    """The line's object. Any other value counts as an empty one."""
     try:
-        record = json.loads(line)
-        if "\\u" in line or '"training"' in line:
+        record, end = _DECODER.raw_decode(line)
+        if is_header or "\\" in line:
             # What could not be written again: half a surrogate pair, or NaN among free values.
-            json.dumps(record, ensure_ascii=False, allow_nan=False).encode()
-        return record
+            _ENCODER.encode(record).encode()
     except (ValueError, RecursionError) as error:
         raise _malformed(place, "a JSON object") from error
+    if end < len(line):
+        raise _malformed(place, "a JSON object")
+    return record if isinstance(record, dict) else {}
 
 
-def _numbers(values: object, count: int) -> bool:
-    return (
-        isinstance(values, list)
-        and len(values) == count
-        and all(isinstance(x, int | float) and abs(x) <= sys.float_info.max for x in values)
-    )
+def _is_support_vector(row: Any, target: Any, trees: Any, vectors: Any, comment: Any) -> bool:
+    if not type(row) is type(trees) is type(vectors) is list:
+        return False
+    return _numbers([*row, target]) and _texts([*trees, *vectors, comment])
 
 
-def _texts(*lists: object) -> bool:
-    return all(isinstance(each, list) and all(isinstance(x, str) for x in each) for each in lists)
+def _numbers(values: list[Any]) -> bool:
+    try:
+        return all(map(math.isfinite, values))
+    except (TypeError, OverflowError):
+        return False
+
+
+def _texts(values: list[Any]) -> bool:
+    return {str}.issuperset(map(type, values))
 
 
 def _malformed(place: str, expected: str) -> InputError:
