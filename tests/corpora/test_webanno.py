@@ -123,3 +123,8 @@ def test_the_chosen_layer_is_sought_once(standoffs, monkeypatch):
     others = [export("#T_SP=custom.Mark|value", f"#Text={n}", f"1-1 0-1 {n} X") for n in range(9)]
     standoffs("webanno", *others, export(NAMES, "#Text=Al", "1-1 0-2 Al P"), label="Name")
     assert len(scanned) == 2 * 10
+
+
+def test_a_token_without_its_text_is_refused(standoffs):
+    with pytest.raises(InputError, match="the token '' is not in its sentence"):
+        standoffs("webanno", export(NAMES, "#Text=Al", "1-1 0-2  P"))

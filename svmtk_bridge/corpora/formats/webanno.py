@@ -176,7 +176,8 @@ def _placed(units: Sequence[_Unit], text: str, shift: int) -> Iterator[_Unit]:
         found = [(stated, form) for form in forms if text.startswith(form, stated)]
         found += [(text.find(form, earliest), form) for form in forms]
         found = [(start, form) for start, form in found if start >= earliest]
-        if not found:
+        # Only a part of a token may be empty, for an annotation without width.
+        if not found or not (unit.cells[2] or is_part):
             raise InputError(
                 f"{unit.place}: the token {unit.cells[2][:40]!r} is not in its sentence's #Text= "
                 f"line; export the file again, and do not edit it"
