@@ -72,9 +72,9 @@ def command(
     """List the EXAMPLES that are most like each of QUERIES, or like each other."""
     if pair and expand:
         raise click.UsageError("--pair compares two examples alone; leave out --expand")
+    refuse_overwriting(output, examples, queries or examples)
     if not pair:
         delimiter_of(output)
-    refuse_overwriting(output, examples, queries or examples)
     with console.progress_beside(output):
         choice = Choice(representations, several_labels=True, word_space=word_space)
         collection = read_chosen(examples, encoding, choice)
