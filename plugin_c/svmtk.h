@@ -133,6 +133,14 @@ svmtk_vector *svmtk_vector_create(const char *text, size_t length, const svmtk_v
                                   svmtk_error *error);
 void svmtk_vector_destroy(svmtk_vector *vector);
 
+/* Writes a line such as "3:1 17:0.5" for each row of named features, with the indices that
+ * scikit-learn's FeatureHasher gives them, plus 1. Names that collide add up, and one that a row
+ * repeats counts once. The byte 0xff ends each name and 0xfe parts the rows, since UTF-8 has
+ * neither. values has one for each name, or is NULL if all are 1. The result ends in NUL. */
+char *svmtk_hashed_vectors_create(const char *names, size_t length, const double *values,
+                                  uint32_t dimensions, svmtk_error *error);
+void svmtk_hashed_vectors_destroy(char *vectors);
+
 /* ---- Kernels ---- */
 
 typedef struct svmtk_kernel svmtk_kernel;

@@ -91,15 +91,17 @@ def read_lines(
             number += 1
             if unbroken and line[-1] == "\r" and not line.lstrip(_BYTE_ORDER_MARK).startswith("#"):
                 line = _continued(line, stream, *unbroken)
-            end = "\n" if keep_line_ends and line[-1] in "\r\n" else ""
-            line = line.rstrip("\r\n")
-            _require_text(line, path, number, encoding)
-            if len(line) > MAX_LINE_LENGTH:
+            text = line.rstrip("\r\n")
+            if len(text) > MAX_LINE_LENGTH:
+                _require_text(text, path, number, encoding)
                 raise InputError(
                     f"{path}:{number}: the line is longer than the limit of "
                     f"{MAX_LINE_LENGTH:,} characters"
                 )
-            yield number, line.lstrip(_BYTE_ORDER_MARK) + end
+            if not text.isascii() or "\0" in text:
+                _require_text(text, path, number, encoding)
+                text = text.lstrip(_BYTE_ORDER_MARK)
+            yield number, text + "\n" if keep_line_ends and line[-1] in "\r\n" else text
 
 
 def _continued(piece: str, stream: TextIO, opening: str, closing: str) -> str:

@@ -25,6 +25,9 @@ MAX_DEPTH: int = lib.SVMTK_MAX_DEPTH
 
 PROBLEMS_AT_ONCE: int = lib.SVMTK_PROBLEMS_AT_ONCE
 
+NAME_END = b"\xff"
+"""It ends each name for `hashed_vectors`. No text in UTF-8 has this byte."""
+
 _ERROR = ffi.typeof("svmtk_error *")
 _FEATURE = np.dtype([("key", np.uint64), ("value", np.float64)])
 _MATCH = np.dtype(
@@ -221,6 +224,13 @@ def read_vector(
         return features["key"].copy(), features["value"].copy()
     finally:
         lib.svmtk_vector_destroy(vector)
+
+
+def hashed_vectors(rows: Sequence[bytes], values: list[float], dimensions: int) -> list[str]:
+    """The vector of each row of names. `values` has one for each name, or none if all are 1."""
+    data = b"\xfe".join(rows)
+    lines = _call(lib.svmtk_hashed_vectors_create, data, len(data), values or ffi.NULL, dimensions)
+    return _string(ffi.gc(lines, lib.svmtk_hashed_vectors_destroy)).split("\n")[: len(rows)]
 
 
 def create_kernel(specification: str, defaults: Sequence[float] = ()) -> Handle:

@@ -2,6 +2,7 @@
 
 from svmtk_bridge.conversion import Conversion
 from svmtk_bridge.examples.example import format_number
+from svmtk_bridge.tasks.candidates import by_name
 
 
 def format_vector(features):
@@ -12,7 +13,7 @@ def named_features(documents, recipe, word_classes=None):
     """The features before hashing, for each example of `convert` in its order."""
     conversion = Conversion.fit(list(documents), recipe, word_classes, labelled=False)
     return [
-        conversion.converter.task.representer(each.sentence)(candidate).features
+        by_name(conversion.converter.task.representer(each.sentence)(candidate).features)
         for each in conversion.sentences
         for candidate in each.candidates
     ]

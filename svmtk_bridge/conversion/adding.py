@@ -10,7 +10,12 @@ from dataclasses import replace
 
 from svmtk_bridge.cluster import Cluster
 from svmtk_bridge.conversion import learning
-from svmtk_bridge.conversion.converter import Converter, SentenceCandidates, qid_of
+from svmtk_bridge.conversion.converter import (
+    Converter,
+    SentenceCandidates,
+    dependency_labels,
+    qid_of,
+)
 from svmtk_bridge.conversion.corpus import Conversion
 from svmtk_bridge.conversion.stored_sentences import restore, text_identities
 from svmtk_bridge.conversion.word_vectors import fit_vectors
@@ -76,7 +81,9 @@ def add_documents(
     summary.remarks = +summary.remarks
     sentences += new.sentences
     fitted = replace(new.converter, reading=converter.reading)
-    learnt = learning.from_annotations(documents, converter.task)
+    learnt = learning.from_annotations(
+        documents, converter.task, learning.annotation_names(documents)
+    )
     fitted = _refitted(fitted, sentences, learnt, cluster)
     return Conversion(fitted, sentences, misses + new.misses, summary, [*passed, *new.passed])
 
@@ -175,7 +182,7 @@ def _candidates(
             raise _cannot_restore(example, "the line was edited")
         texts = tuple(info[key] for key in QUOTES if key in info)
         name = info["class"] if is_labelled(example) else ""
-        candidates.append(candidate._replace(texts=texts, class_name=name))
+        candidates.append(replace(candidate, texts=texts, class_name=name))
     return candidates
 
 
@@ -232,7 +239,7 @@ def _refitted(
         tag_types={**new.tag_types, **old.tag_types},
     )
     parses = [each.sentence for each in sentences]
-    labels = frozenset(learning.dependency_labels(parses))
+    labels = frozenset(dependency_labels(parses))
     converter = replace(converter, learnt=learnt, dependency_labels=labels)
     if converter.vectors:
         recipe = replace(converter.recipe, projection=None)

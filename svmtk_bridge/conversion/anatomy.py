@@ -11,6 +11,7 @@ from svmtk_bridge.conversion.stored_sentences import restore
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.examples import Example, StoredSentence
+from svmtk_bridge.tasks.candidates import by_name
 from svmtk_bridge.trees.tree import Tree
 
 
@@ -41,7 +42,7 @@ def dissect(example: Example, stored: StoredSentence, recipe: Recipe) -> Anatomy
         representation = task.representer(sentence)(candidate)
         if representation.trees != example.trees:
             continue
-        wholes, features = representation.wholes, representation.features
+        wholes, features = representation.wholes, by_name(representation.features)
         if recipe.vectors:  # Only the names of these features are needed, so any vectors will do.
             blank = np.zeros((len(sentence.tokens), 1))
             features = {**features, **task.vector_features(sentence, blank)}

@@ -6,28 +6,32 @@ annotation apart from what features may read. `batch` then makes an example of e
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
+from svmtk_bridge.conversion.batch import Batch
 from svmtk_bridge.conversion.further_views import FurtherView, Subject, packed, unpacked
 from svmtk_bridge.conversion.hashing import hashed_vectors
 from svmtk_bridge.conversion.recipe import Recipe, recipe_of
 from svmtk_bridge.conversion.stored_sentences import store
 from svmtk_bridge.conversion.word_vectors import VectorRows, WordVectors, stored_vectors
 from svmtk_bridge.corpora.blinding import blinded
-from svmtk_bridge.corpora.document import ENTITY_KEY, Document, Sentence, without_misc
+from svmtk_bridge.corpora.document import ENTITY_KEY, OPENS, Document, Sentence, without_misc
 from svmtk_bridge.corpora.origin import origin_of
 from svmtk_bridge.corpora.reading import Reading
 from svmtk_bridge.corpora.spacy_parser import SpacyParser, as_parser
 from svmtk_bridge.errors import InputError, LimitError, parameter
-from svmtk_bridge.examples import Example, ExampleFile, Learnt, Miss, Notes, format_info
+from svmtk_bridge.examples import ExampleFile, Learnt, Miss, Notes, format_info
+from svmtk_bridge.examples.example import format_pair
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.native import MAX_NODES
 from svmtk_bridge.tasks import Candidate, Task
 from svmtk_bridge.tasks.answers import NUMBERS, classes_in
-from svmtk_bridge.tasks.candidates import Features, Gold
+from svmtk_bridge.tasks.candidates import Features, Gold, Indices, Names, by_name
 from svmtk_bridge.tasks.options import WORD_CLASS
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.knowledge import Lexicon, look_up
@@ -36,6 +40,8 @@ from svmtk_bridge.trees.word_classes import WordClasses
 from svmtk_bridge.trees.wordnet import wordnet_source
 
 _UNLABELLED, _NEGATIVE = 0, -1
+_NODES_FOR_A_WORD = 8
+"""No kind of tree has more, besides its decorations and the brackets of a given tree."""
 
 
 class SentenceCandidates(NamedTuple):
@@ -127,20 +133,29 @@ class Converter:
         gold.over_limit = over_limit
         found = []
         unclaimed = set(gold.classes)
+        classes: dict[int, dict[Indices, str]] = defaultdict(dict)
+        for (number, indices), name in gold.classes.items():
+            classes[number][indices] = name
         for number, annotated in enumerate(document.sentences):
             if number in over_limit:
                 continue
             if self.composes_accents:
                 annotated = words.composed(annotated)
             candidates = task.candidates(annotated)
+            if not candidates:
+                continue
+            positive = classes[number]
             if labelled and number not in gold.unlabelled:
-                candidates = [self._with_class(each, gold, number) for each in candidates]
-            if candidates:
-                sentence = self._as_features_see(annotated)
-                found.append(
-                    SentenceCandidates(document.name, sentence, candidates, task.group(annotated))
-                )
-            unclaimed.difference_update((number, each.indices) for each in candidates)
+                negative = task.options.negative
+                candidates = [c.with_class(positive.get(c.indices, negative)) for c in candidates]
+            sentence = self._as_features_see(annotated)
+            each = SentenceCandidates(document.name, sentence, candidates, task.group(annotated))
+            problem = self._too_large_a_tree(each) if origin_of(document).skip_bad else ""
+            if problem:
+                over_limit[number] = problem
+                continue
+            found.append(each)
+            unclaimed -= {(number, c.indices) for c in candidates if c.indices in positive}
         for number, indices in sorted(unclaimed):
             name = task.missed(gold.classes.pop((number, indices)))
             reason = "its text is over a limit" if number in over_limit else "is on no candidate"
@@ -170,9 +185,15 @@ class Converter:
                 f"{expected or 'a parser of sentences'}; check {parameter('parser')}"
             )
 
-    def _with_class(self, candidate: Candidate, gold: Gold, sentence_number: int) -> Candidate:
-        name = gold.classes.get((sentence_number, candidate.indices), self.task.options.negative)
-        return candidate._replace(class_name=name)
+    def _too_large_a_tree(self, found: SentenceCandidates) -> str:
+        """What `batch` would refuse the sentence for. Trees are made only if one could be."""
+        task, tokens = self.task, found.sentence.tokens
+        most_nodes = (_NODES_FOR_A_WORD + len(task.decorations)) * len(tokens)
+        most_nodes += sum(len(token.feats) + len(token.misc.get(OPENS, "")) for token in tokens)
+        if most_nodes <= MAX_NODES and not task.options.operations:
+            return ""
+        trees = task.representations(found.sentence, found.candidates).trees
+        return _size_problem(trees, found)
 
     def _as_features_see(self, annotated: Sentence) -> Sentence:
         """The sentence without its answers, blinded if need be, and with its word knowledge."""
@@ -187,27 +208,30 @@ class Converter:
 
     def batch(self, sentences: Sequence[SentenceCandidates]) -> ExampleFile:
         """An example for each candidate. The notes have these sentences and their word vectors."""
+        return self.batch_in_parts(sentences).examples()
+
+    def batch_in_parts(self, sentences: Sequence[SentenceCandidates]) -> Batch:
         notes = Notes(
             self._written_recipe, reading=self.reading, learnt=self.learnt, views=self._packed_views
         )
-        rows = VectorRows()
-        drafts = []
+        notes.labels = dependency_labels(found.sentence for found in sentences)
+        batch, rows = Batch(notes), VectorRows()
+        features: list[Features | Names] = []
+        pools: list[str] = []
         for found in sentences:
-            notes.labels.update(token.deprel for token in found.sentence.tokens if token.deprel)
-            drafts += self._drafts(found, rows, notes)
-        flat_vectors = hashed_vectors([draft.features for draft in drafts])
+            new_features, new_pools = self._add_sentence(found, batch, rows)
+            features += new_features
+            pools += new_pools
         subjects = self.subjects(sentences) if self.views else []
-        further = [view.vectors(subjects, self.vectors, rows) for view in self.views.values()]
-        examples = []
-        for draft, flat, *others in zip(drafts, flat_vectors, *further, strict=True):
-            vectors = (flat, *draft.pools, *others)
-            examples.append(
-                Example(draft.trees, vectors, draft.target, draft.comment, draft.qid, notes=notes)
-            )
+        columns = [hashed_vectors(features)]
         if self.vectors:
-            notes.tables = (rows.table(examples),)
-        notes.size = len(examples)
-        return ExampleFile(examples, notes)
+            columns.append(pools)
+        columns += [view.vectors(subjects, self.vectors, rows) for view in self.views.values()]
+        batch.vectors = list(zip(*columns, strict=True))
+        notes.size = len(features)
+        if self.vectors:
+            notes.tables = (rows.table(batch.examples()),)
+        return batch
 
     def subjects(self, sentences: Sequence[SentenceCandidates]) -> list[Subject]:
         """What each candidate is about, for the further views."""
@@ -217,46 +241,56 @@ class Converter:
             for candidate in each.candidates
         ]
 
-    def _drafts(self, found: SentenceCandidates, rows: VectorRows, notes: Notes) -> list["_Draft"]:
-        """One for each candidate. The sentence goes into `notes`, and its vectors into `rows`."""
-        task, sentence = self.task, found.sentence
-        shared_features: Features = {}
+    def _add_sentence(
+        self, found: SentenceCandidates, batch: Batch, rows: VectorRows
+    ) -> tuple[Sequence[Features | Names], Sequence[str]]:
+        """Add all but the vectors to the batch. Returns the candidates' flat features and pools."""
+        task, sentence, candidates = self.task, found.sentence, found.candidates
         if self.vectors:
             word_vectors = self.vectors.of(sentence)
             sentence = replace(sentence, vector_ids=rows.add_words(word_vectors))
-            shared_features = task.vector_features(sentence, word_vectors)
-        notes.sentences[found.document, sentence.id] = store(found.document, sentence)
-        place = format_info({"doc": found.document, "sent": sentence.id})
-        qid = qid_of(found.group)
-        represent = task.representer(sentence)
-        drafts = []
-        for candidate in found.candidates:
-            representation = represent(candidate)
-            trees, features = representation.trees, representation.features
-            if not task.reads_structures:
-                _require_small_trees(trees, found)
-            if shared_features:
-                features = {**features, **shared_features}
-            pools = []
-            if self.vectors:
-                pooled_tokens = task.pools(sentence, candidate, representation.wholes[0])
-                pools.append(rows.add_pools(word_vectors, pooled_tokens))
-            target, class_info = self._target(candidate.class_name)
-            info = candidate.info(task.ids)
-            if representation.errors:
-                info["errors"] = str(representation.errors)
-            comment = f"{class_info}{place} {format_info(info)}".rstrip()
-            drafts.append(_Draft(trees, features, pools, target, comment, qid))
-        return drafts
+        batch.notes.sentences[found.document, sentence.id] = store(found.document, sentence)
+        wholes, trees, features, errors = task.representations(sentence, candidates)
+        problem = "" if task.reads_structures else _size_problem(trees, found)
+        if problem:
+            raise LimitError(problem)
+        batch.trees += trees
+        batch.qids += [qid_of(found.group)] * len(candidates)
+        self._add_descriptions(found, errors, batch)
+        if not self.vectors:
+            return features, ()
+
+        shared = task.vector_features(sentence, word_vectors)
+        if shared:
+            features = [{**by_name(each), **shared} for each in features]
+        return features, [
+            rows.add_pools(word_vectors, task.pools(sentence, candidate, whole[0]))
+            for candidate, whole in zip(candidates, wholes, strict=True)
+        ]
+
+    def _add_descriptions(
+        self, found: SentenceCandidates, errors: Sequence[int], batch: Batch
+    ) -> None:
+        """Add the candidates' targets and comments to the batch."""
+        id_keys = self.task.ids
+        place = format_info({"doc": found.document, "sent": found.sentence.id})
+        class_names = {candidate.class_name for candidate in found.candidates}
+        targets = {name: self._target(name) for name in class_names}
+        for candidate, error_count in zip(found.candidates, errors, strict=True):
+            target, beginning = targets[candidate.class_name]
+            comment = f"{beginning}{place} {candidate.comment(id_keys)}".rstrip()
+            batch.targets.append(target)
+            batch.comments.append(f"{comment} errors={error_count}" if error_count else comment)
 
     def _target(self, class_name: str) -> tuple[float, str]:
         """An example's target, and how its comment begins. Of several classes, the first counts."""
         if not class_name:
             return _UNLABELLED, ""
+        beginning = format_pair("class", class_name) + " "
         if self.recipe.classes == NUMBERS:
-            return float(class_name), _class_info(class_name)
+            return float(class_name), beginning
         first = classes_in(class_name, self.recipe.classes)[0]
-        return self._class_numbers[first], _class_info(class_name)
+        return self._class_numbers[first], beginning
 
     @cached_property
     def _class_numbers(self) -> dict[str, int]:
@@ -284,15 +318,8 @@ class Converter:
         return as_parser(str(self.recipe.blind))
 
 
-class _Draft(NamedTuple):
-    """An example whose flat features still have names. Those of a batch are hashed at once."""
-
-    trees: tuple[str, ...]
-    features: Features
-    pools: Sequence[str]
-    target: float
-    comment: str
-    qid: int | None
+def dependency_labels(sentences: Iterable[Sentence]) -> set[str]:
+    return {token.deprel for sentence in sentences for token in sentence.tokens} - {""}
 
 
 def require_recipe(notes: Notes, place: str) -> Recipe:
@@ -305,11 +332,6 @@ def require_recipe(notes: Notes, place: str) -> Recipe:
     return recipe
 
 
-@lru_cache(maxsize=1024)
-def _class_info(class_name: str) -> str:
-    return format_info({"class": class_name}) + " "
-
-
 def qid_of(group: str) -> int | None:
     """A group's own number, or else a hash of its name, so that all files agree."""
     if not group:
@@ -319,13 +341,14 @@ def qid_of(group: str) -> int | None:
     return int(hashlib.sha256(group.encode()).hexdigest()[:12], 16)
 
 
-def _require_small_trees(trees: Sequence[str], found: SentenceCandidates) -> None:
-    for text in trees:
+def _size_problem(trees: Iterable[Sequence[str]], found: SentenceCandidates) -> str:
+    for text in chain(*trees):
         if len(text) > MAX_NODES and text.count("(") > MAX_NODES:
-            raise LimitError(
+            return (
                 f"{found.document}, sentence {found.sentence.id}: a tree of {text.count('('):,} "
                 f"nodes, and the limit is {MAX_NODES:,}; prune it, or choose fewer decorations"
             )
+    return ""
 
 
 def _require_word_classes(recipe: Recipe, table: WordClasses | None) -> None:

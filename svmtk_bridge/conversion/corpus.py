@@ -12,7 +12,7 @@ from svmtk_bridge.cluster import Cluster
 from svmtk_bridge.conversion import learning
 from svmtk_bridge.conversion.agreement import ParseDoubts, require_fit
 from svmtk_bridge.conversion.candidate_search import find_candidates
-from svmtk_bridge.conversion.converter import Converter, SentenceCandidates
+from svmtk_bridge.conversion.converter import Converter, SentenceCandidates, dependency_labels
 from svmtk_bridge.conversion.recipe import Recipe, for_parser, with_blinding
 from svmtk_bridge.conversion.summary import Summary, syntax_errors
 from svmtk_bridge.conversion.word_vectors import fit_vectors
@@ -61,9 +61,9 @@ class Conversion:
         task = recipe.rules
         documents = task.arranged(parsed_for(task.mention_role, documents))
         if labelled:
-            documents = learning.with_one_spelling(documents, task)
+            documents, names = learning.with_one_spelling(documents, task)
         recipe = replace(recipe, **task.fitted(documents))
-        learnt = learning.from_annotations(documents, recipe.rules) if labelled else Learnt()
+        learnt = learning.from_annotations(documents, recipe.rules, names) if labelled else Learnt()
         unfitted = Converter(recipe, reading, learnt, word_classes=word_classes)
         conversion = cls._with_candidates(unfitted, documents, labelled, cluster)
 
@@ -138,7 +138,7 @@ class Conversion:
 
     def notes(self) -> Notes:
         """The converter's notes, with these documents' own dependency labels and misses."""
-        labels = learning.dependency_labels(each.sentence for each in self.sentences)
+        labels = dependency_labels(each.sentence for each in self.sentences)
         passed = {(each.document, each.id): each for each in self.passed}
         return replace(self.converter.notes(), labels=labels, misses=self.misses, sentences=passed)
 
@@ -207,7 +207,7 @@ def convert(
     for doubt in conversion.summary.doubts:
         warnings.warn(doubt, stacklevel=2)
     examples = conversion.examples()
-    for remark, count in syntax_errors(examples).items():
+    for remark, count in syntax_errors(each.comment for each in examples).items():
         warnings.warn(f"{remark}: {count:,}", stacklevel=2)
     return examples
 

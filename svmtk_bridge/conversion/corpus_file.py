@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from svmtk_bridge import progress
 from svmtk_bridge.conversion.corpus import Conversion
 from svmtk_bridge.conversion.processes import CAN_FORK, forked_map
 from svmtk_bridge.conversion.summary import Summary, syntax_errors
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.examples import Dialect, ExampleFile, Notes, format_line
+from svmtk_bridge.examples import Dialect, Notes
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.tasks.answers import SEVERAL
 from svmtk_bridge.vectors.table import Tables
@@ -17,8 +18,8 @@ from svmtk_bridge.vectors.writing import write_with_table
 _PARTS_FOR_A_PROCESS = 3
 """A process is started only for so many batches; with fewer, it would cost more than it saves."""
 
-Written = tuple[str, Tables]
-"""The lines of a batch of examples, and the word vectors that they refer to."""
+Written = tuple[bytes, Tables]
+"""The lines of a batch of examples in UTF-8, and the word vectors that they refer to."""
 
 
 def write_converted(
@@ -41,8 +42,8 @@ def write_converted(
         )
 
     def convert_part(number: int) -> tuple[Written, Counter[str]]:
-        batch = converter.batch(parts[number])
-        return as_written(batch, dialect), syntax_errors(batch)
+        batch = converter.batch_in_parts(parts[number])
+        return as_written(batch.notes, batch.lines(dialect), dialect), syntax_errors(batch.comments)
 
     processes = min(processes, len(parts) // _PARTS_FOR_A_PROCESS)
     # Forked processes would share the open cache of an encoder's vectors.
@@ -64,10 +65,10 @@ def _counted(
         progress.report("Converting", done, total)
 
 
-def as_written(batch: ExampleFile, dialect: Dialect = "plugin") -> Written:
-    lines = list(batch.notes.sentence_lines()) if dialect == "plugin" else []
-    lines += (format_line(example, dialect) for example in batch)
-    return "".join(f"{line}\n" for line in lines), batch.notes.tables
+def as_written(notes: Notes, lines: Iterable[str], dialect: Dialect = "plugin") -> Written:
+    """The lines of a batch's examples, after those of its sentences."""
+    sentences = notes.sentence_lines() if dialect == "plugin" else ()
+    return b"\n".join([*map(str.encode, chain(sentences, lines)), b""]), notes.tables
 
 
 def write_batches(
@@ -78,6 +79,7 @@ def write_batches(
         output.add_tables(header.tables)
         if dialect == "plugin":
             output.text.writelines(f"{line}\n" for line in header.lines())
+        output.text.flush()
         for text, tables in batches:
-            output.text.write(text)
+            output.text.buffer.write(text)
             output.add_tables(tables)

@@ -1,11 +1,11 @@
 """What a converter learns from training documents, besides the projection of word vectors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from svmtk_bridge.conversion.converter import Converter, SentenceCandidates
+from svmtk_bridge.conversion.converter import Converter, SentenceCandidates, dependency_labels
 from svmtk_bridge.conversion.further_views import FURTHER_VIEWS, checksum
 from svmtk_bridge.corpora.classes import label_of, listed_classes
 from svmtk_bridge.corpora.document import Document, Sentence
@@ -20,11 +20,10 @@ from svmtk_bridge.trees import words
 _LONGEST_SYMBOL = 2
 
 
-def from_annotations(documents: Sequence[Document], task: Task) -> Learnt:
-    """The names that the annotations use, and how the parser's entities match their mentions."""
+def from_annotations(documents: Sequence[Document], task: Task, names: Collection[str]) -> Learnt:
+    """The annotations' `names`, their negative class, and how the parser's entities match them."""
     if task.options.classes == NUMBERS:
         return Learnt()
-    names = _annotation_names(documents)
     negative = task.negative(documents) if names else ""
     tag_types = _tag_types(documents) if task.needs_mentions else {}
     return Learnt(negative=negative, names=sorted(names), tag_types=tag_types)
@@ -32,7 +31,7 @@ def from_annotations(documents: Sequence[Document], task: Task) -> Learnt:
 
 def with_annotations(converter: Converter, documents: Sequence[Document]) -> Converter:
     """A converter that did not know its classes, with what these documents say of them."""
-    learnt = from_annotations(documents, converter.task)
+    learnt = from_annotations(documents, converter.task, annotation_names(documents))
     if converter.learnt:
         learnt = replace(learnt, entity_tags=converter.learnt.entity_tags)
     return replace(converter, learnt=learnt)
@@ -40,7 +39,8 @@ def with_annotations(converter: Converter, documents: Sequence[Document]) -> Con
 
 def with_parses(converter: Converter, sentences: Sequence[Sentence]) -> Converter:
     """The converter, with what the parser's output was like in training."""
-    has_tags = any(words.entity_tag(token) for each in sentences for token in each.tokens)
+    annotated = (token for each in sentences for token in each.tokens if token.misc)
+    has_tags = any(map(words.entity_tag, annotated))
     return replace(
         converter,
         dependency_labels=frozenset(dependency_labels(sentences)),
@@ -60,32 +60,36 @@ def with_views(converter: Converter, sentences: Sequence[SentenceCandidates]) ->
     return replace(converter, recipe=replace(recipe, view_weights=checksum(views)), views=views)
 
 
-def dependency_labels(sentences: Iterable[Sentence]) -> set[str]:
-    return {token.deprel for sentence in sentences for token in sentence.tokens} - {""}
-
-
-def with_one_spelling(documents: Sequence[Document], task: Task) -> Sequence[Document]:
-    """The documents with one spelling for types such as `Spam` and `spam`.
+def with_one_spelling(
+    documents: Sequence[Document], task: Task
+) -> tuple[Sequence[Document], set[str]]:
+    """The documents with one spelling for types such as `Spam` and `spam`, and their types.
 
     That is the one that an option names, or else the commonest. Symbols such as `CO` and `Co` may
     differ on purpose, so the shortest names stay apart, except for the answer `no`.
     """
     options = task.options
     if options.classes == NUMBERS:
-        return documents
+        return documents, set()
     named = {options.positive, options.negative, *options.symmetric, *options.mention_types}
     named.update(name for pair in options.type_pairs for name in pair.split(":"))
-    counts = _annotation_names(documents)
+    counts = annotation_names(documents)
     kept: dict[str, str] = {}
     for name in sorted(counts, key=lambda name: (name not in named, -counts[name], name)):
         is_symbol = len(name) <= _LONGEST_SYMBOL and name.casefold() != "no"
         kept.setdefault(name if is_symbol else name_identity(name), name)
-    return respelled(documents, list(kept.values()))
+    corrections = known_spellings(counts, list(kept.values()))
+    return _all_corrected(documents, corrections), counts.keys() - corrections.keys()
 
 
 def respelled(documents: Sequence[Document], known: Sequence[str]) -> Sequence[Document]:
     """The documents with the known spelling of each type, such as `moving` for `Moving`."""
-    corrections = known_spellings(_annotation_names(documents), known)
+    return _all_corrected(documents, known_spellings(annotation_names(documents), known))
+
+
+def _all_corrected(
+    documents: Sequence[Document], corrections: Mapping[str, str]
+) -> Sequence[Document]:
     if not corrections:
         return documents
     return [_corrected(document, corrections) for document in documents]
@@ -119,7 +123,7 @@ def _corrected(document: Document, corrections: Mapping[str, str]) -> Document:
     )
 
 
-def _annotation_names(documents: Iterable[Document]) -> Counter[str]:
+def annotation_names(documents: Iterable[Document]) -> Counter[str]:
     """How often each class or type is used."""
     names: Counter[str] = Counter()
     for document in documents:

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from svmtk_bridge.corpora.document import Mention, Sentence, Token, without_misc
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples.escaping import escape, unescape
+from svmtk_bridge.examples.escaping import escape, escaped, unescape
 from svmtk_bridge.examples.notes import StoredSentence
 from svmtk_bridge.identity import text_identity
 from svmtk_bridge.trees import words
@@ -44,24 +44,27 @@ def text_identities(sentences: Iterable[StoredSentence]) -> Iterator[tuple[Store
 
 
 def _token_text(token: Token, vector_id: str) -> str:
-    plain = _fields_text(token.form, token.lemma, token.upos, token.xpos, token.deprel)
+    form, lemma = escaped(token.form), escaped(token.lemma)
+    tags = _tags_text(token.upos, token.xpos, token.deprel)
     head = 0 if token.head is None else token.head + 1
     misc = {**token.misc, _VECTOR_KEY: vector_id} if vector_id else token.misc
-    return f"{plain}|{head}|{_items_text(*token.feats.items())}|{_items_text(*misc.items())}"
+    feats_text = _items_text(*token.feats.items()) if token.feats else ""
+    misc_text = _items_text(*misc.items()) if misc else ""
+    return f"{form}|{lemma}|{tags}|{head}|{feats_text}|{misc_text}"
 
 
-@lru_cache(maxsize=1 << 15)
-def _fields_text(*fields: str) -> str:
-    return "|".join(map(escape, fields))
+@lru_cache(maxsize=1 << 12)
+def _tags_text(*tags: str) -> str:
+    return "|".join(map(escape, tags))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def _items_text(*items: tuple[str, str]) -> str:
     return ";".join([escape(f"{key}={value}") for key, value in items])
 
 
 def _mention_text(mention: Mention) -> str:
-    plain = _fields_text(mention.id, mention.type, mention.subtype, mention.mention_type)
+    plain = _tags_text(mention.id, mention.type, mention.subtype, mention.mention_type)
     return f"{plain}|{mention.start}|{mention.end}"
 
 

@@ -9,7 +9,7 @@ from svmtk_bridge.conversion.converter import SentenceCandidates
 from svmtk_bridge.conversion.word_vectors import Coverage
 from svmtk_bridge.corpora.document import Document
 from svmtk_bridge.errors import parameter
-from svmtk_bridge.examples import Dialect, Example
+from svmtk_bridge.examples import Dialect
 from svmtk_bridge.identity import name_identity
 from svmtk_bridge.quoting import counted
 from svmtk_bridge.tasks import Task, split_direction
@@ -64,10 +64,10 @@ class Summary:
         for each in found:
             tokens = each.sentence.tokens
             self.examples += len(each.candidates)
-            self.unlabelled += sum(not candidate.class_name for candidate in each.candidates)
+            self.unlabelled += [candidate.class_name for candidate in each.candidates].count("")
             self.has_groups |= bool(each.group)
-            self.misc_keys.update(key for token in tokens for key in token.misc)
-            if self.task.finds != "classes" and sum(token.head is None for token in tokens) > 1:
+            self.misc_keys.update(*[token.misc for token in tokens if token.misc])
+            if self.task.finds != "classes" and [token.head for token in tokens].count(None) > 1:
                 self.remarks["sentences with several roots, joined under one"] += 1
 
     def _add_answers(self, names: Sequence[str]) -> None:
@@ -163,10 +163,13 @@ class Summary:
             )
 
 
-def syntax_errors(examples: Iterable[Example]) -> Counter[str]:
-    """The remark on programs or markup that gave a tree in spite of errors, with its count."""
+def syntax_errors(comments: Iterable[str]) -> Counter[str]:
+    """The remark on programs or markup that gave a tree in spite of errors, with its count.
+
+    `comments` are those of their examples.
+    """
     remark = "texts with syntax errors, which still gave a tree"
-    return Counter(remark for example in examples if " errors=" in example.comment)
+    return Counter(remark for comment in comments if " errors=" in comment)
 
 
 def _row(count: int, text: str) -> str:

@@ -11,7 +11,7 @@ import unicodedata
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,6 +26,7 @@ _ESCAPE = re.compile(
     r"-\s*[LR][RSC]B\s*-|-[lr][rsc]b-|&\s*(?:amp(?:\s*;\s*amp)*|lt|gt|quot|apos)\b"
 )
 _PIECE = re.compile(r"[A-Za-z0-9]+|[^\x00-\x7f]")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _PUNCTUATION_REACH = 1_000
 _EXCERPT = 40
 
@@ -52,8 +53,10 @@ def without_escapes(text: str) -> str:
 
 def skeleton(text: str) -> str:
     """The letters and digits of a text, without case or accents."""
-    pieces = _PIECE.findall(without_escapes(text))
-    return "".join(pieces).lower() if text.isascii() else "".join(map(_fold, pieces))
+    plain = without_escapes(text)
+    if plain.isascii():
+        return plain.encode().translate(None, _ASCII_MARKS).decode().lower()
+    return "".join(map(_fold, _PIECE.findall(plain)))
 
 
 def _skeleton_offsets(text: str) -> Sequence[int]:
@@ -83,7 +86,7 @@ def _written_tokens(block: Block) -> list[tuple[str, int, int]]:
 
 
 def _written_text(block: Block) -> str:
-    return " ".join(form for form, _, _ in _written_tokens(block))
+    return " ".join([form for form, _, _ in _written_tokens(block)])
 
 
 def block_skeleton(block: Block) -> str:
@@ -92,17 +95,48 @@ def block_skeleton(block: Block) -> str:
 
 def aligned(text: str, blocks: Sequence[Block], source: str, body_start: int) -> list[Sentence]:
     """One document's sentences, with their tokens' offsets and with ids that differ."""
-    offsets: list[list[Range]] = [[] for _ in blocks]
-    for start, end, number, first, last in locate(text, blocks, source, body_start):
-        own = offsets[number]
-        own += [(start, start)] * (first - len(own)) + [(start, end)] * (last - first)
+    offsets: list[Range] = []
+    if not (body_start or any(block.multiword_tokens for block in blocks)):
+        forms = [token.form for block in blocks for token in block.sentence.tokens]
+        offsets = verbatim_offsets(forms, text)
+    offsets = offsets or _offsets_by_skeleton(text, blocks, source, body_start)
     ids: Counter[str] = Counter()
-    sentences, end = [], 0
-    for block, own in zip(blocks, offsets, strict=True):
-        end, sentence = own[-1][1] if own else end, block.sentence
-        own += [(end, end)] * (len(sentence.tokens) - len(own))
-        sentences.append(replace(sentence, id=distinct(sentence.id, ids), offsets=tuple(own)))
+    sentences, first = [], 0
+    for block in blocks:
+        sentence = block.sentence
+        places = tuple(offsets[first : first + len(sentence.tokens)])
+        sentences.append(replace(sentence, id=distinct(sentence.id, ids), offsets=places))
+        first += len(places)
     return sentences
+
+
+def verbatim_offsets(forms: Iterable[str], text: str, shift: int = 0) -> list[Range]:
+    """The forms' places plus `shift`, or none unless the text begins with them and white space."""
+    offsets = []
+    end = 0
+    for form in forms:
+        start = text.find(form, end)
+        if start != end and (start < 0 or not text[end:start].isspace()):
+            return []
+        end = start + len(form)
+        offsets.append((shift + start, shift + end))
+    return offsets
+
+
+def _offsets_by_skeleton(
+    text: str, blocks: Sequence[Block], source: str, body_start: int
+) -> list[Range]:
+    """Each token's place. That of one which the parser rewrote is empty."""
+    by_sentence: list[list[Range]] = [[] for _ in blocks]
+    for start, end, number, first, last in locate(text, blocks, source, body_start):
+        places = by_sentence[number]
+        places += [(start, start)] * (first - len(places)) + [(start, end)] * (last - first)
+    offsets: list[Range] = []
+    for block, places in zip(blocks, by_sentence, strict=True):
+        offsets += places
+        _, end = offsets[-1] if offsets else (0, 0)
+        offsets += [(end, end)] * (len(block.sentence.tokens) - len(places))
+    return offsets
 
 
 def locate(text: str, blocks: Sequence[Block], source: str, body_start: int = 0) -> list[Located]:

@@ -16,9 +16,12 @@ OPENS, CLOSES = "Opens", "Closes"
 bracket for each that ends there."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Token:
-    """A syntactic word. A column that CoNLL-U leaves unspecified is the empty string."""
+    """A syntactic word. A column that CoNLL-U leaves unspecified is the empty string.
+
+    Tokens and their mappings are shared, and never changed. A frozen class would be slow to make.
+    """
 
     form: str
     lemma: str
@@ -29,6 +32,12 @@ class Token:
     """The head's index in the sentence, from 0; None for a root. There may be several roots."""
     deprel: str
     misc: Mapping[str, str]
+
+    def with_misc(self, misc: Mapping[str, str]) -> "Token":
+        """As `dataclasses.replace` would give it, in a tenth of the time."""
+        return Token(
+            self.form, self.lemma, self.upos, self.xpos, self.feats, self.head, self.deprel, misc
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,14 +128,15 @@ def is_bracketed(sentence: Sentence) -> bool:
 
 def without_misc(sentence: Sentence, key: str) -> Sentence:
     """The sentence without this key in its MISC column, in any letter case."""
-    spellings = {name for token in sentence.tokens for name in token.misc}
+    spellings = set[str]().union(*[token.misc for token in sentence.tokens if token.misc])
     unwanted = {name for name in spellings if name.casefold() == key.casefold()}
     if not unwanted:
         return sentence
-    tokens = []
-    for token in sentence.tokens:
-        misc = {name: value for name, value in token.misc.items() if name not in unwanted}
-        tokens.append(token if len(misc) == len(token.misc) else replace(token, misc=misc))
+    tokens = list(sentence.tokens)
+    for index, token in enumerate(tokens):
+        if token.misc and not unwanted.isdisjoint(token.misc):
+            misc = {name: value for name, value in token.misc.items() if name not in unwanted}
+            tokens[index] = token.with_misc(misc)
     return replace(sentence, tokens=tuple(tokens))
 
 

@@ -3,21 +3,30 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from svmtk_bridge.corpora.alignment import skeleton, without_escapes
 from svmtk_bridge.corpora.annotations import unplaced_relation
-from svmtk_bridge.corpora.document import Document, Mention, Range, Relation, Sentence, Unplaced
+from svmtk_bridge.corpora.document import (
+    Document,
+    Mention,
+    Range,
+    Relation,
+    Sentence,
+    Token,
+    Unplaced,
+)
 from svmtk_bridge.corpora.standoff import Span, Standoff, paragraphs
 
 SKIPPED = "documents skipped"
 """How the remark on such a document begins. Its reason follows in brackets."""
 
 
-class _Word(NamedTuple):
+@dataclass(slots=True)
+class _Word:
     """A token's place in the text, and in the parse."""
 
     start: int
@@ -35,9 +44,9 @@ def project(standoff: Standoff) -> Document:
     mentions: list[list[Mention]] = [[] for _ in standoff.sentences]
     homes, reasons = {}, {}
     for span in standoff.spans:
-        placed = None if span.fault else _mention(span, text, words, remarks)
-        if placed:
-            sentence_number, mention = placed
+        home = None if span.fault else _mention(span, text, words, remarks)
+        if home:
+            sentence_number, mention = home
             homes[span.id] = sentence_number
             mentions[sentence_number].append(mention)
         else:
@@ -47,10 +56,10 @@ def project(standoff: Standoff) -> Document:
     sentences = tuple(
         replace(
             sentence,
-            mentions=tuple(sorted(own, key=lambda mention: (mention.start, mention.end))),
-            pairs=_among(standoff.pairs, {mention.id for mention in own}),
+            mentions=tuple(sorted(placed, key=lambda mention: (mention.start, mention.end))),
+            pairs=_among(standoff.pairs, {mention.id for mention in placed}),
         )
-        for sentence, own in zip(standoff.sentences, mentions, strict=True)
+        for sentence, placed in zip(standoff.sentences, mentions, strict=True)
     )
     return _document(replace(standoff, sentences=sentences, remarks=dict(remarks)), homes, reasons)
 
@@ -164,19 +173,43 @@ def with_parse(standoff: Standoff, sentences: Sequence[Sentence]) -> Standoff:
 
 def _recut(sentences: Sequence[Sentence], given: Sequence[Range], text: str) -> Iterator[Sentence]:
     """The given sentences, from a parse that cuts elsewhere. A word cut from its head is a root."""
-    words = ((number, at) for number, own in enumerate(sentences) for at in range(len(own.tokens)))
-
-    def home(word: tuple[int, int]) -> int:
-        end = sentences[word[0]].offsets[word[1]][1]
-        return bisect_left(given, end, hi=len(given) - 1, key=lambda part: part[1])
-
-    for part, group in groupby(words, home):
-        own = list(group)
-        places: dict[tuple[int, int | None], int] = {word: at for at, word in enumerate(own)}
-        tokens = ((number, sentences[number].tokens[at]) for number, at in own)
+    ends = [end for _, end in given[:-1]]
+    pieces = []
+    for sentence in sentences:
+        first = 0
+        for part, run in groupby([bisect_left(ends, end) for _, end in sentence.offsets]):
+            last = first + len(list(run))
+            pieces.append(_Piece(part, sentence, first, last))
+            first = last
+    for part, group in groupby(pieces, attrgetter("part")):
+        members = list(group)
+        tokens: list[Token] = []
+        offsets: list[Range] = []
+        for piece in members:
+            tokens += piece.tokens(len(tokens))
+            offsets += piece.sentence.offsets[piece.first : piece.last]
         yield Sentence(
-            sentences[own[0][0]].id + (f".{part + 1}" if own[0][1] else ""),
+            members[0].sentence.id + (f".{part + 1}" if members[0].first else ""),
             " ".join(text[slice(*given[part])].split()),
-            tuple(replace(token, head=places.get((n, token.head))) for n, token in tokens),
-            offsets=tuple(sentences[number].offsets[at] for number, at in own),
+            tuple(tokens),
+            offsets=tuple(offsets),
         )
+
+
+class _Piece(NamedTuple):
+    """The words of a parsed sentence from `first` up to `last`, which lie in one given sentence."""
+
+    part: int
+    sentence: Sentence
+    first: int
+    last: int
+
+    def tokens(self, start: int) -> Sequence[Token]:
+        """Its words, numbered from `start` on."""
+        tokens = self.sentence.tokens[self.first : self.last]
+        if not start and len(tokens) == len(self.sentence.tokens):
+            return tokens
+        places: dict[int | None, int] = {
+            old: new for new, old in enumerate(range(self.first, self.last), start)
+        }
+        return [replace(token, head=places.get(token.head)) for token in tokens]

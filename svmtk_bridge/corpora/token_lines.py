@@ -17,6 +17,8 @@ from svmtk_bridge.errors import InputError
 _DOCUMENT = "-DOCSTART-"
 _OPENING = 20
 """The lines that tell whether a file is CSV."""
+_SPACES = re.compile(" +")
+_TABS = re.compile(r" *\t[ \t]*")
 _KEYED_COMMENT = re.compile(r"#\s*[\w.]+( id)?\s*=\s")
 _COLUMN_NAMES = re.compile(r"^#\s*global\.columns\s*=(.*)", re.MULTILINE)
 _SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")+)"')
@@ -24,9 +26,14 @@ _SPREADSHEET_QUOTES = re.compile(r'"((?:[^"]|"")+)"')
 
 @dataclass(slots=True)
 class Line:
-    place: str
+    path: Path
+    number: int
     text: str
     cells: list[str]
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.number}"
 
 
 @dataclass(slots=True)
@@ -112,14 +119,15 @@ def _sentences(path: Path, text: str) -> list[Block]:
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.lstrip("\ufeff")
         last = sentences[-1]
-        if line.lstrip().startswith(_DOCUMENT):
-            sentences.append(Block(last.document + 1))
-        elif not line.strip():
+        content = line.lstrip()
+        if not content:
             sentences.append(Block(last.document))
-        elif line.lstrip().startswith("#") and not last.lines:
-            last.opening.append(Line(f"{path}:{number}", line, _cells(line)))
+        elif content.startswith(_DOCUMENT):
+            sentences.append(Block(last.document + 1))
+        elif content[0] == "#" and not last.lines:
+            last.opening.append(Line(path, number, line, _cells(line)))
         else:
-            last.lines.append(Line(f"{path}:{number}", line, _cells(line)))
+            last.lines.append(Line(path, number, line, _cells(line)))
     return [sentence for sentence in sentences if sentence.lines or sentence.opening]
 
 
@@ -127,8 +135,9 @@ def _cells(line: str) -> list[str]:
     """Tabs part the cells, or else spaces do. Several in a row count as one."""
     line = line.strip(" \t")
     if "\t" not in line:
-        return re.split(" +", line)
-    return _unquoted(re.split(r" *\t[ \t]*", line))
+        return _SPACES.split(line) if "  " in line else line.split(" ")
+    cells = _TABS.split(line)
+    return _unquoted(cells) if '"' in line else cells
 
 
 def _unquoted(cells: list[str]) -> list[str]:
@@ -161,6 +170,8 @@ def _take_header(sentences: list[Block], source: Source) -> list[str]:
 def _even_out(lines: Sequence[Line]) -> int:
     """Give every line the same number of cells, and return that."""
     widths = Counter(len(line.cells) for line in lines)
+    if len(widths) == 1 and min(widths) > 1:
+        return min(widths)
     if len(widths) > 1 and all("\t" in line.text for line in lines):
         # Some cells are empty, so each tab counts.
         width = max(line.text.rstrip(" \t").count("\t") + 1 for line in lines)

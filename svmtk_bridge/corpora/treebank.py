@@ -6,6 +6,7 @@ because it also splits rows at two spaces, accepts short ones, and cuts `Url=a=b
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ from svmtk_bridge.files import StrPath, read_lines
 
 MAX_SENTENCE_WORDS = 5_000
 _MAX_SENTENCE_ROWS = 3 * MAX_SENTENCE_WORDS
+_FIRST_IDS = ("1\t", "1-", "0.")
 _FIRST_ROW = re.compile(r"(?:1|1-\d+|0\.1)\t")
 _UNIVERSAL_TAGS = {
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
@@ -29,7 +31,12 @@ _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{
 ATTRIBUTE_BREAK = re.compile(r"\||\s+(?=[^\W\d]\w*=)")
 """Some published treebanks have a space in the place of the bar."""
 
+_NUMBERS = tuple(map(str, range(500)))
+_NUMBER_SET = frozenset(_NUMBERS)
+
 Lines = list[tuple[int, str]]
+Rows = list[tuple[int, list[str]]]
+"""The number and the columns of some lines."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +95,7 @@ def scan_blocks(path: StrPath, encoding: str | None, *, parsed: bool = True) -> 
         yield Block(
             Sentence(comments.get("sent_id") or str(number), text, tokens),
             f"{path}:{lines[0][0]}",
-            tuple(line for _, line in lines),
+            tuple([line for _, line in lines]),
             multiword_tokens,
             comments.get("newdoc id", comments.get("newdoc")),
             tuple(f"{path}:{line}: {problem}" for line, problem in sorted(problems)),
@@ -101,19 +108,24 @@ def _split_sentences(path: StrPath, encoding: str | None) -> Iterator[Lines]:
     rows = after_last_row = 0
     for number, raw in read_lines(path, encoding):
         line = raw.strip(" \t")
-        if line.startswith("#"):
-            lines.append((number, line))
-        elif not line.strip():
+        if not line or line.isspace():
             if rows:
                 yield lines
                 lines, rows = [], 0
+        elif line[0] == "#":
+            lines.append((number, line))
         else:
-            if rows and _FIRST_ROW.match(line) and _is_last_row(lines[after_last_row - 1][1]):
+            if (
+                rows
+                and line.startswith(_FIRST_IDS)
+                and _begins_anew(line, lines[after_last_row - 1][1])
+            ):
                 yield lines[:after_last_row]
                 lines, rows = lines[after_last_row:], 0
             # An empty last column is still a column.
-            lacks_last = line != raw and raw.count("\t") == 9 > line.count("\t")
-            lines.append((number, line + "\t_" if lacks_last else line))
+            if line != raw and raw.count("\t") == 9 > line.count("\t"):
+                line += "\t_"
+            lines.append((number, line))
             rows, after_last_row = rows + 1, len(lines)
             if rows > _MAX_SENTENCE_ROWS:
                 raise InputError(f"{path}:{lines[0][0]}: {_TOO_LONG}")
@@ -127,15 +139,16 @@ _TOO_LONG = (
 )
 
 
-def _is_last_row(row: str) -> bool:
-    """False for a row that precedes word 1, or has the next file's first comment stuck to it."""
-    return not row.startswith(("0.", "1-")) and "#" not in row.rpartition("\t")[2]
+def _begins_anew(row: str, earlier: str) -> bool:
+    """Not after a row that precedes word 1, or has the next file's first comment stuck to it."""
+    is_last = not earlier.startswith(("0.", "1-")) and "#" not in earlier.rpartition("\t")[2]
+    return is_last and bool(_FIRST_ROW.match(row))
 
 
 def _read_comments(lines: Lines, problems: Lines) -> dict[str, str]:
     comments = {}
     for number, line in lines:
-        if line.startswith("#"):
+        if line[0] == "#":
             key, value = parse_pair_value(line[1:])
             comments[key] = value or ""
             if key == "global.columns" and tuple(comments[key].lower().split()) != DEFAULT_FIELDS:
@@ -146,16 +159,43 @@ def _read_comments(lines: Lines, problems: Lines) -> dict[str, str]:
 def _read_rows(
     lines: Lines, problems: Lines, parsed: bool
 ) -> tuple[tuple[Token, ...], tuple[MultiwordToken, ...]]:
-    tokens: list[Token] = []
-    token_lines = []
-    ranges: list[tuple[int, MultiwordToken]] = []
-    last_word, known_problems = 0, len(problems)
-    in_step = True
-    for number, line in lines:
-        if line.startswith("#"):
-            continue
+    rows = [(number, line.split("\t")) for number, line in lines if line[0] != "#"]
+    ranges: Sequence[tuple[int, MultiwordToken]] = ()
+    known_problems = len(problems)
+    if not _are_plain_words([columns for _, columns in rows], parsed):
+        rows, ranges = _sort_out(rows, problems, parsed)
+    if len(problems) > known_problems:
+        return (), ()
+    if not rows or len(rows) > MAX_SENTENCE_WORDS:
+        problems.append((lines[0][0], _TOO_LONG if rows else "the sentence has no words"))
+    tokens = _words([columns for _, columns in rows], parsed)
+    problems.extend((rows[index][0], fault) for index, fault in head_faults(tokens))
+    problems.extend(_range_faults(ranges, len(tokens)))
+    if problems:
+        return (), ()
+    for _, whole in ranges:
+        _share_tags(tokens, whole)
+    return tuple(tokens), tuple(token for _, token in ranges)
+
+
+def _are_plain_words(rows: Sequence[Sequence[str]], parsed: bool) -> bool:
+    """Whether `_sort_out` would find only sound words, as it does in most sentences."""
+    if set(map(len, rows)) != {len(DEFAULT_FIELDS)}:
+        return False
+    ids, forms, _, _, _, _, heads, *_ = zip(*rows, strict=True)
+    has_heads = not parsed or _NUMBER_SET.issuperset(heads)
+    return ids == _NUMBERS[1 : len(ids) + 1] and all(forms) and has_heads
+
+
+def _sort_out(
+    rows: Rows, problems: Lines, parsed: bool
+) -> tuple[Rows, list[tuple[int, MultiwordToken]]]:
+    """The rows of words, and the multiword tokens. Faulty rows go to `problems`."""
+    words, ranges = [], []
+    last_word, in_step = 0, True
+    for number, columns in rows:
         try:
-            columns = _split_row(line)
+            _require_columns(columns)
             row_id = _row_id(columns[0])
             if isinstance(row_id, int):
                 expected, last_word = last_word + 1, row_id
@@ -164,8 +204,9 @@ def _read_rows(
                         f"found word {row_id} where word {expected} is due; number each "
                         "sentence's words from 1, with a blank line between sentences only"
                     )
-                tokens.append(_word(columns, parsed))
-                token_lines.append(number)
+                if parsed:
+                    _head(columns[6])
+                words.append((number, columns))
             elif row_id[1] == "-":
                 misc = attributes(columns[9])
                 ranges.append((number, MultiwordToken(row_id[0] - 1, row_id[2], columns[1], misc)))
@@ -173,37 +214,26 @@ def _read_rows(
         except InputError as error:
             problems.append((number, str(error)))
             in_step = False
-    if len(problems) == known_problems:
-        if not tokens or len(tokens) > MAX_SENTENCE_WORDS:
-            problems.append((lines[0][0], _TOO_LONG if tokens else "the sentence has no words"))
-        problems.extend((token_lines[index], fault) for index, fault in head_faults(tokens))
-        problems.extend(_range_faults(ranges, len(tokens)))
-    if problems:
-        return (), ()
-    for _, whole in ranges:
-        _share_tags(tokens, whole)
-    return tuple(tokens), tuple(token for _, token in ranges)
+    return words, ranges
 
 
-def _split_row(line: str) -> list[str]:
-    columns = line.split("\t")
+def _require_columns(columns: Sequence[str]) -> None:
     if len(columns) != len(DEFAULT_FIELDS):
+        line = "\t".join(columns)
         raise InputError(
             f"a CoNLL-U row has 10 columns separated by tabs, but found {len(columns)} in "
             f"{line[:60]!r}; write _ in a column without a value"
         )
     if not columns[1]:
         raise InputError("the FORM column is empty; write the word there")
-    return columns
 
 
 @lru_cache(maxsize=4096)
 def _row_id(column: str) -> int | tuple[int, str, int]:
-    try:
-        if len(column) < 20 and (row_id := parse_id_value(column.strip())) is not None:
+    with suppress(ParseException):
+        row_id = parse_id_value(column.strip()) if len(column) < 20 else None
+        if row_id is not None:
             return row_id
-    except ParseException:
-        pass
     raise InputError(f"the ID is {column[:20]!r}; write a word's number, or 1-2, or 1.1")
 
 
@@ -211,34 +241,34 @@ def _share_tags(tokens: list[Token], whole: MultiwordToken) -> None:
     """Stanza writes an entity tag on the row of a range. Its words take what they lack."""
     for key, value in whole.misc.items():
         if not key.startswith(_OF_THE_WRITTEN_TOKEN):
-            for at, own in enumerate(spread(value, whole.end - whole.start), whole.start):
-                tokens[at] = replace(tokens[at], misc={key: own, **tokens[at].misc})
+            for at, tag in enumerate(spread(value, whole.end - whole.start), whole.start):
+                tokens[at] = tokens[at].with_misc({key: tag, **tokens[at].misc})
 
 
-def _word(columns: Sequence[str], parsed: bool) -> Token:
-    _, form, lemma, upos, xpos, feats, head, deprel, _, misc = columns
-    return Token(
-        form,
-        lemma if lemma != "_" or form == "_" else "",
-        *_tags(upos, xpos),
-        attributes(feats),
-        _head(head) if parsed else None,
-        _tag(deprel),
-        attributes(misc),
-    )
+def _words(rows: Sequence[Sequence[str]], parsed: bool) -> list[Token]:
+    tokens = []
+    for _, form, lemma, upos, xpos, feats, head, deprel, _, misc in rows:
+        upos, xpos, deprel, features, others = _annotation(upos, xpos, deprel, feats, misc)
+        if lemma == "_" != form:
+            lemma = ""
+        parent = _head(head) if parsed else None
+        tokens.append(Token(form, lemma, upos, xpos, features, parent, deprel, others))
+    return tokens
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
+def _annotation(
+    upos: str, xpos: str, deprel: str, feats: str, misc: str
+) -> tuple[str, str, str, Mapping[str, str], Mapping[str, str]]:
+    """The meaning of these columns. CoNLL-X has a treebank's own tag in the place of UPOS."""
+    upos, xpos, deprel = map(_tag, (upos, xpos, deprel))
+    if upos.upper() not in _UNIVERSAL_TAGS:
+        upos, xpos = "", xpos or upos
+    return upos.upper(), xpos, deprel, attributes(feats), attributes(misc)
+
+
 def _tag(column: str) -> str:
     return "" if column.strip() == "_" else column.strip()
-
-
-@lru_cache(maxsize=4096)
-def _tags(upos: str, xpos: str) -> tuple[str, str]:
-    """CoNLL-X has a treebank's own tag where CoNLL-U has the universal one."""
-    if _tag(upos).upper() in _UNIVERSAL_TAGS:
-        return _tag(upos).upper(), _tag(xpos)
-    return "", _tag(xpos) or _tag(upos)
 
 
 @lru_cache(maxsize=4096)

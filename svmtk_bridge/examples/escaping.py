@@ -1,6 +1,7 @@
 """Reversible percent-escapes for users' text inside an example line."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 _LABEL_SYNTAX = re.compile(r"[%|#();\s\x00-\x1f\x7f\ufeff]")
@@ -14,6 +15,10 @@ def _percent(match: re.Match[str]) -> str:
 def escape(text: str) -> str:
     """Text that is safe as a tree label, or as one feature of a relation node's label."""
     return _LABEL_SYNTAX.sub(_percent, text)
+
+
+escaped = lru_cache(maxsize=1 << 16)(escape)
+"""The same for words and labels, which recur."""
 
 
 def escape_info(text: str) -> str:

@@ -140,7 +140,11 @@ def heading_of(example: Example) -> str:
 
 def format_info(info: Mapping[str, str]) -> str:
     """The comment whose `Example.info` is `info`."""
-    return " ".join([f"{k}={v if v.isalnum() else escape_info(v)}" for k, v in info.items()])
+    return " ".join(map(format_pair, info, info.values()))
+
+
+def format_pair(key: str, value: str) -> str:
+    return f"{key}={value if value.isalnum() else escape_info(value)}"
 
 
 def format_number(value: float) -> str:

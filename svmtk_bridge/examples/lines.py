@@ -1,6 +1,7 @@
 """One example as one line of text, in either dialect. The grammar itself lives in the C library."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, get_args
 
 from svmtk_bridge import native
 from svmtk_bridge.errors import InputError
@@ -8,6 +9,7 @@ from svmtk_bridge.examples.example import Example, format_number, written_exampl
 from svmtk_bridge.examples.notes import Notes
 
 Dialect = Literal["plugin", "tk"]
+_DIALECTS = get_args(Dialect)
 
 
 def parse_line(line: str, place: str = "", notes: Notes | None = None) -> Example:
@@ -26,26 +28,37 @@ def format_line(example: Example, dialect: Dialect = "plugin") -> str:
             f"{example.place or 'an example'}: the target {example.target!r} is no number; "
             f"use -1, 1, 2, ... and name the class by comment='class=NAME'"
         )
-    head = [("+" if example.target > 0 else "") + format_number(example.target)]
-    if example.qid is not None:
-        head.append(f"qid:{example.qid}")
-    if example.cost is not None:
-        head.append(f"cost:{format_number(example.cost)}")
-    forest = [f"|BT| {tree}" for tree in example.trees] + ["|ET|"] * bool(example.trees)
-    first = example.vectors[:1]
-    rest = [f"|BV| {vector}" for vector in example.vectors[1:]]
-    if dialect == "tk":
-        ending = ["|EV|", example.comment] if example.vectors else []
-        return _join([*head, *forest, *first, *rest, *ending])
-    if dialect != "plugin":
+    if dialect not in _DIALECTS:
         raise InputError(f"unknown dialect {dialect!r}; choose plugin or tk")
-    needs_end = rest or (first and not first[0].strip())
-    tail = " ".join(filter(None, [*forest, *rest, "|EV|" if needs_end else "", example.comment]))
-    return _join([*head, *first, f"#{tail}" if tail else ""])
+    head = format_head(example.target, example.qid, example.cost)
+    line = joined_line(head, example.trees, example.vectors, example.comment, dialect)
+    return line.replace("\n", " ").replace("\r", " ")
 
 
-def _join(parts: list[str]) -> str:
-    return " ".join(filter(None, parts)).replace("\n", " ").replace("\r", " ")
+def format_head(target: float, qid: int | None = None, cost: float | None = None) -> str:
+    """What a line begins with."""
+    head = ("+" if target > 0 else "") + format_number(target)
+    if qid is not None:
+        head += f" qid:{qid}"
+    if cost is not None:
+        head += f" cost:{format_number(cost)}"
+    return head
+
+
+def joined_line(
+    head: str, trees: Sequence[str], vectors: Sequence[str], comment: str, dialect: Dialect
+) -> str:
+    """The line of parts that are known to hold no marker and no line break."""
+    # Each of these is empty, or begins with a space.
+    forest = f" |BT| {' |BT| '.join(trees)} |ET|" if trees else ""
+    first = f" {vectors[0]}" if vectors and vectors[0] else ""
+    others = f" |BV| {' |BV| '.join(vectors[1:])}" if len(vectors) > 1 else ""
+    remark = f" {comment}" if comment else ""
+    if dialect == "tk":
+        return f"{head}{forest}{first}{others} |EV|{remark}" if vectors else head + forest
+    end = " |EV|" if others or (vectors and not first.strip()) else ""
+    tail = f"{forest}{others}{end}{remark}"
+    return f"{head}{first} #{tail[1:]}" if tail else head + first
 
 
 def _refuse_markers(example: Example) -> None:
@@ -58,5 +71,5 @@ def _refuse_markers(example: Example) -> None:
                         f"{example.place or 'an example'}: the marker {marker} cannot stand inside "
                         f"a tree, a vector or a comment; write | as %7C"
                     )
-    if any("#" in vector for vector in example.vectors):
+    if "#" in "".join(example.vectors):
         raise InputError(f"{example.place or 'an example'}: a vector cannot hold a #")

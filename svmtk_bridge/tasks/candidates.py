@@ -7,16 +7,25 @@ from typing import NamedTuple
 
 from svmtk_bridge.corpora.document import Mention
 from svmtk_bridge.examples import Miss
+from svmtk_bridge.examples.example import format_pair
+from svmtk_bridge.native import NAME_END
 from svmtk_bridge.trees.tree import Tree
 
 Indices = tuple[int, ...]
 """Within a sentence: the index of a word, those of two mentions, or none for the whole text."""
 Features = Mapping[str, float]
+Names = bytes
+"""Features whose values are all 1, in a quicker form: each name in UTF-8, and then `NAME_END`."""
 Info = Mapping[str, str]
 """The `key=value` pairs in the comment of an example."""
 
+_TEXT_KEYS = ((), ("text",), ("text1", "text2"))
+"""By the number of texts."""
+_TYPE_KEYS = ("type1", "type2")
 
-class Candidate(NamedTuple):
+
+@dataclass(slots=True)
+class Candidate:
     """What one example is about, such as a word or a pair of mentions."""
 
     indices: Indices
@@ -29,16 +38,13 @@ class Candidate(NamedTuple):
     class_name: str = ""
     """The gold class, which may be the negative one. It is empty if there is no annotation."""
 
-    def info(self, id_keys: Sequence[str]) -> dict[str, str]:
+    def with_class(self, class_name: str) -> "Candidate":
+        return Candidate(self.indices, self.ids, self.texts, self.types, class_name)
+
+    def comment(self, id_keys: tuple[str, ...]) -> str:
         """How the comment of its example describes it."""
-        info = dict(zip(id_keys, self.ids, strict=True))
-        if len(self.texts) == 1:
-            info["text"] = self.texts[0]
-        elif self.texts:
-            info["text1"], info["text2"] = self.texts
-        if self.types:
-            info["type1"], info["type2"] = self.types
-        return info
+        keys = id_keys + _TEXT_KEYS[len(self.texts)] + _TYPE_KEYS
+        return " ".join(map(format_pair, keys, self.ids + self.texts + self.types))
 
 
 class Representation(NamedTuple):
@@ -47,9 +53,28 @@ class Representation(NamedTuple):
     wholes: tuple[Tree, ...]
     """Its trees with their targets chosen, before `Task.shape` cuts and marks them."""
     trees: tuple[str, ...]
-    features: Features
+    features: Features | Names
     errors: int = 0
     """The syntax errors of a program, or of markup."""
+
+
+class Representations(NamedTuple):
+    """The same for several candidates, part by part."""
+
+    wholes: Sequence[tuple[Tree, ...]]
+    trees: Sequence[tuple[str, ...]]
+    features: Sequence[Features | Names]
+    errors: Sequence[int]
+
+
+def as_names(*names: str) -> Names:
+    return NAME_END.join([*map(str.encode, names), b""])
+
+
+def by_name(features: Features | Names) -> Features:
+    if isinstance(features, bytes):
+        return dict.fromkeys(map(bytes.decode, features.split(NAME_END)[:-1]), 1.0)
+    return features
 
 
 @dataclass

@@ -5,21 +5,21 @@ learn these tags better than B and I only, since the ends of a span get classes 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from math import fsum
 from typing import TYPE_CHECKING, Any
 
-from svmtk_bridge.corpora.document import Document, Mention, Sentence, Token, Unplaced
+from svmtk_bridge.corpora.document import Document, Mention, Sentence, Unplaced
 from svmtk_bridge.corpora.tags import has_prefix, tagged_spans
 from svmtk_bridge.examples import Miss
-from svmtk_bridge.tasks.candidates import Candidate, Decision, Found, Gold, Representation
+from svmtk_bridge.tasks.candidates import Decision, Found, Gold
 from svmtk_bridge.tasks.task import Annotation, Task
+from svmtk_bridge.tasks.token_features import Column, edge_features
 from svmtk_bridge.tasks.tokens import Tokens
 from svmtk_bridge.trees import words
-from svmtk_bridge.trees.tree import Tree
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -93,22 +93,13 @@ class Spans(Tokens):
             return "entity"
         return Task.class_name(self, annotation) or "entity"
 
-    def whole_tree(self, sentence: Sentence) -> Tree:
+    def for_trees(self, sentence: Sentence) -> Sentence:
         """Punctuation marks are candidates too, and a tree keeps them only as mentions."""
         marks = (i for i, token in enumerate(sentence.tokens) if words.is_punctuation(token))
-        mentions = tuple(Mention("", "", index, index + 1) for index in marks)
-        return super().whole_tree(replace(sentence, mentions=mentions))
+        return replace(sentence, mentions=tuple(map(_one_word, marks)))
 
-    def representer(self, sentence: Sentence) -> Callable[[Candidate], Representation]:
-        as_word = super().representer(sentence)
-        edges = _edge_features(sentence.tokens)
-
-        def represent(candidate: Candidate) -> Representation:
-            word = as_word(candidate)
-            (index,) = candidate.indices
-            return Representation(word.wholes, word.trees, {**word.features, **edges[index]})
-
-        return represent
+    def feature_columns(self, sentence: Sentence) -> list[Column]:
+        return super().feature_columns(sentence) + edge_features(sentence.tokens)
 
     @classmethod
     def decode(
@@ -175,6 +166,11 @@ class Spans(Tokens):
 
 def _mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values)  # The module statistics is slow to import.
+
+
+@lru_cache(maxsize=1024)
+def _one_word(index: int) -> Mention:
+    return Mention("", "", index, index + 1)
 
 
 def _longest_first(mention: Mention) -> tuple[int, int]:
@@ -265,34 +261,3 @@ def _transitions(names: tuple[str, ...]) -> "NDArray[Any]":
     left_open = [tag[2:] if tag[:2] in ("B-", "I-") else None for tag in (*names, "")]
     continued = [tag[2:] if tag[:2] in ("I-", "L-") else None for tag in (*names, "")]
     return np.array([[0 if a == b else -np.inf for b in continued] for a in left_open])
-
-
-def _edge_features(tokens: Sequence[Token]) -> list[dict[str, float]]:
-    """Where the shape of the words changes, and where the parser's own entities begin and end."""
-    columns = {
-        "shape": [_shape(token.form) for token in tokens],
-        "tag": words.entity_tags(tokens),
-    }
-    features = [{f"form={token.form}": 1.0, f"prefix={token.form[:3]}": 1.0} for token in tokens]
-    for key, column in columns.items():
-        padded = ["<s>", *column, "</s>"]
-        for index, value in enumerate(column):
-            before, after = padded[index], padded[index + 2]
-            features[index][f"{key}={value}"] = 1.0
-            features[index][f"{key}[-1..0]={before} {value}"] = 1.0
-            features[index][f"{key}[0..+1]={value} {after}"] = 1.0
-    return features
-
-
-@lru_cache(maxsize=1 << 14)
-def _shape(form: str) -> str:
-    """`Xx-9` for `Apollo-11`."""
-    return re.sub(r"(.)\1+", r"\1", "".join(map(_character_shape, form)))
-
-
-def _character_shape(character: str) -> str:
-    if character.isupper():
-        return "X"
-    if character.isalpha():
-        return "x"
-    return "9" if character.isdigit() else character

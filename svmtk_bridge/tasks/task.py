@@ -16,11 +16,12 @@ from svmtk_bridge.tasks.candidates import (
     Gold,
     Info,
     Representation,
+    Representations,
 )
 from svmtk_bridge.tasks.options import Options
 from svmtk_bridge.tasks.styles import Style
 from svmtk_bridge.tasks.views import FEATURES, FURTHER, POOLS, View
-from svmtk_bridge.trees.decorations import decoration
+from svmtk_bridge.trees.decorations import Decoration, decoration
 from svmtk_bridge.trees.knowledge import finest
 from svmtk_bridge.trees.registry import find_operation
 from svmtk_bridge.trees.tree import Tree
@@ -161,6 +162,12 @@ class Task(ABC):
         The work that they share, such as building the whole tree, is done here once.
         """
 
+    def representations(
+        self, sentence: Sentence, candidates: Sequence[Candidate]
+    ) -> Representations:
+        """Those of many candidates. Without word vectors, a task may leave out their `wholes`."""
+        return Representations(*zip(*map(self.representer(sentence), candidates), strict=True))
+
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
         """The range of tokens of each part of the candidate, such as a relation's arguments."""
         return []
@@ -206,9 +213,12 @@ class Task(ABC):
     def style(self) -> Style:
         return self.styles[self.options.tree or self.default_tree]
 
+    @property
+    def decorations(self) -> list[Decoration]:
+        return [*map(decoration, self.options.decorate or ()), *map(finest, self.options.knowledge)]
+
     def whole_tree(self, sentence: Sentence) -> Tree:
-        named = [decoration(name) for name in self.options.decorate or ()]
-        return self.style.grow(sentence, [*named, *map(finest, self.options.knowledge)])
+        return self.style.grow(sentence, self.decorations)
 
     def shape(self, whole: Tree) -> Tree:
         """From a whole tree with its targets chosen to the tree of the example."""

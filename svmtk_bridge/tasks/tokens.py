@@ -1,20 +1,33 @@
 """A class for each word: events, answer types, or any label in the MISC column."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from svmtk_bridge.corpora.document import Document, Mention, Range, Sentence, without_misc
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.examples import Miss
-from svmtk_bridge.tasks.candidates import Candidate, Decision, Found, Gold, Info, Representation
+from svmtk_bridge.tasks.candidates import (
+    Candidate,
+    Decision,
+    Found,
+    Gold,
+    Info,
+    Names,
+    Representation,
+    Representations,
+)
 from svmtk_bridge.tasks.styles import roles, word_centred
 from svmtk_bridge.tasks.task import Annotation, Task
-from svmtk_bridge.tasks.token_features import token_features
+from svmtk_bridge.tasks.token_features import Column, token_features
 from svmtk_bridge.tasks.views import FEATURES, POOLS, View
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.contexts import context_texts
 from svmtk_bridge.trees.tree import Tree
 from svmtk_bridge.trees.word_trees import neighbourhood
+
+_DEFAULT_SHAPE = ("roles", "ancestors-children", "parent")
+"""The tree, pruning and marking for which `context_texts` is a short cut."""
 
 
 class Tokens(Task):
@@ -36,9 +49,10 @@ class Tokens(Task):
         return {"classes": "types" if named else "binary"}
 
     def candidates(self, sentence: Sentence) -> list[Candidate]:
+        places = _places(len(sentence.tokens))
         return [
-            Candidate((index,), ids=(str(index + 1),), texts=(token.form,))
-            for index, token in enumerate(sentence.tokens)
+            Candidate(indices, ids, (token.form,))
+            for (indices, ids), token in zip(places, sentence.tokens, strict=True)
             if self.is_joint or not words.is_punctuation(token)
         ]
 
@@ -77,26 +91,43 @@ class Tokens(Task):
         bare = super().without_answers(sentence)
         return without_misc(bare, self.options.target) if self.options.target else bare
 
+    def feature_columns(self, sentence: Sentence) -> list[Column]:
+        return token_features(sentence.tokens, self.options.knowledge)
+
+    def features(self, sentence: Sentence) -> list[Names]:
+        """The flat features of each word."""
+        return list(map(b"".join, zip(*self.feature_columns(sentence), strict=True)))
+
+    def for_trees(self, sentence: Sentence) -> Sentence:
+        """The sentence that its trees are grown from."""
+        return sentence
+
     def representer(self, sentence: Sentence) -> Callable[[Candidate], Representation]:
-        options = self.options
-        whole = self.whole_tree(sentence)
-        features = token_features(sentence.tokens, options.knowledge)
-        # For the default tree, `context_texts` makes all words' trees at once, which is faster.
-        is_default_tree = (
-            options.tree == "roles"
-            and options.prune == "ancestors-children"
-            and options.mark == "parent"
-            and not (options.operations or options.vectors)
-        )
-        ready_made = context_texts(whole) if is_default_tree else None
+        whole, features = self.whole_tree(self.for_trees(sentence)), self.features(sentence)
 
         def represent(candidate: Candidate) -> Representation:
             (index,) = candidate.indices
             aimed = whole.aim(index)
-            text = ready_made[index] if ready_made else str(self.shape(aimed))
-            return Representation((aimed,), (text,), features[index])
+            return Representation((aimed,), (str(self.shape(aimed)),), features[index])
 
         return represent
+
+    def representations(
+        self, sentence: Sentence, candidates: Sequence[Candidate]
+    ) -> Representations:
+        options = self.options
+        shape = options.tree, options.prune, options.mark
+        if shape != _DEFAULT_SHAPE or options.operations or options.vectors:
+            return super().representations(sentence, candidates)
+        trees = context_texts(self.for_trees(sentence), self.decorations)
+        features = self.features(sentence)
+        indices = [candidate.indices[0] for candidate in candidates]
+        return Representations(
+            wholes=(),
+            trees=[(trees[index],) for index in indices],
+            features=[features[index] for index in indices],
+            errors=[0] * len(indices),
+        )
 
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
         (index,) = candidate.indices
@@ -121,3 +152,9 @@ class Tokens(Task):
         token = info.get("token", "")
         number = int(token) if token.isdecimal() else None
         return {"token": number, "text": info.get("text"), "type": class_name}
+
+
+@lru_cache(maxsize=256)
+def _places(length: int) -> list[tuple[tuple[int], tuple[str]]]:
+    """The indices and the ids of a sentence's words, which all sentences of that length share."""
+    return [((index,), (str(index + 1),)) for index in range(length)]

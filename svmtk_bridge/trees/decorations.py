@@ -1,6 +1,8 @@
 """The features of a word that can hang below its node (Patwardhan et al. 2012, Table 1)."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
 
 from svmtk_bridge.corpora.document import Token
 from svmtk_bridge.errors import InputError
@@ -11,18 +13,30 @@ Decoration = Callable[[Token], Iterable[str]]
 MISC = "misc:"
 
 
-def _single(name: str, value_of: Callable[[Token], str]) -> Decoration:
-    prefix = f"{name}="
-    return lambda token: (prefix + value,) if (value := value_of(token)) else ()
+@dataclass(frozen=True, slots=True)
+class Single:
+    """The decoration with one leaf `name=value`, or with none where the value is empty."""
+
+    name: str
+    value_of: Callable[[Token], str]
+
+    def __call__(self, token: Token) -> tuple[str, ...]:
+        value = self.value_of(token)
+        return (f"{self.name}={value}",) if value else ()
+
+
+@lru_cache(maxsize=1024)
+def _sorted_pairs(*items: tuple[str, str]) -> tuple[str, ...]:
+    return tuple(f"{key}={value}" for key, value in sorted(items))
 
 
 DECORATIONS: dict[str, Decoration] = {
-    "pos": _single("pos", words.pos),
-    "surface": _single("surface", lambda token: token.form.lower()),
-    "lemma": _single("lemma", words.lemma),
-    "semantic": _single("semantic", words.entity_tag),
-    "parse": lambda token: [f"{key}={value}" for key, value in sorted(token.feats.items())],
-    "role": _single("role", words.role_label),
+    "pos": Single("pos", words.pos),
+    "surface": Single("surface", lambda token: token.form.lower()),
+    "lemma": Single("lemma", words.lemma),
+    "semantic": Single("semantic", words.entity_tag),
+    "parse": lambda token: _sorted_pairs(*token.feats.items()),
+    "role": Single("role", words.role_label),
 }
 
 
@@ -45,8 +59,9 @@ def decoration(name: str) -> Decoration:
     """One of `DECORATIONS`, or for `misc:KEY` that key of the MISC column."""
     if name in DECORATIONS:
         return DECORATIONS[name]
-    if name.startswith(MISC) and (key := name.removeprefix(MISC)):
-        return _single(key, lambda token: token.misc.get(key, ""))
+    key = name.removeprefix(MISC)
+    if key and name.startswith(MISC):
+        return Single(key, lambda token: token.misc.get(key, ""))
     raise InputError(
         f"unknown decoration {name!r}; choose from {', '.join(DECORATIONS)}, "
         f"or {MISC}KEY for a key of the MISC column"

@@ -19,11 +19,12 @@ def look_up(sentence: Sentence, sources: Mapping[str, Lexicon]) -> Sentence:
     def informed(token: Token) -> Token:
         misc = dict(token.misc)
         for key, source in sources.items():
-            if found := source(token):
+            found = source(token)
+            if found:
                 misc[key] = "\t".join(found)
             else:
                 misc.pop(key, None)
-        return replace(token, misc=misc)
+        return token.with_misc(misc)
 
     return replace(sentence, tokens=tuple(map(informed, sentence.tokens))) if sources else sentence
 

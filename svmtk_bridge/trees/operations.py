@@ -6,6 +6,7 @@ Each operation takes a tree and returns one, and they compose in any order.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Literal, get_args
 
 from svmtk_bridge.corpora.document import Sentence
@@ -25,23 +26,39 @@ _MARKINGS = get_args(Marking)
 _PRUNINGS = get_args(Pruning)
 
 
-def grow(sentence: Sentence, node_of: Callable[[int, tuple[Node, ...]], Node], top: Node) -> Tree:
-    """The parse as a tree of `node_of(index, children)`. Several roots hang below `top`.
+def kept_words(sentence: Sentence) -> tuple[list[int], list[list[int]]]:
+    """The roots of a sentence's tree, and the children of each word in it.
 
     Merged words are left out, and so is punctuation that neither heads a word nor is a mention.
     """
     tokens = sentence.tokens
-    heads = [token.head for token in tokens]
-    below = words.dependents(heads)
-    mentioned = {mention.start for mention in sentence.mentions if mention.end == mention.start + 1}
+    is_kept = [not (words.is_punctuation(token) or is_merged(token)) for token in tokens]
+    for mention in sentence.mentions:
+        is_kept[mention.start] |= mention.end == mention.start + 1
+    for token in list(compress(tokens, is_kept)):
+        while token.head is not None and not is_kept[token.head]:
+            is_kept[token.head] = True
+            token = tokens[token.head]
+    roots: list[int] = []
+    children: list[list[int]] = [[] for _ in tokens]
+    for index in compress(range(len(tokens)), is_kept):
+        head = tokens[index].head
+        siblings = roots if head is None else children[head]
+        siblings.append(index)
+    return roots, children
+
+
+def grow(sentence: Sentence, node_of: Callable[[int, tuple[Node, ...]], Node], top: Node) -> Tree:
+    """The `kept_words` as a tree of `node_of(index, children)`. Several roots hang below `top`."""
+    roots, children = kept_words(sentence)
+    order = list(roots)
+    for index in order:
+        order += children[index]
     nodes: dict[int, Node] = {}
-    for index in reversed(words.top_down(heads)):
-        children = tuple([nodes.pop(child) for child in below[index] if child in nodes])
-        token = tokens[index]
-        if children or index in mentioned or not (words.is_punctuation(token) or is_merged(token)):
-            nodes[index] = node_of(index, children)
-    roots = tuple(nodes[index] for index in sorted(nodes))
-    return Tree(roots[0] if len(roots) == 1 else top.with_children(roots), sentence)
+    for index in reversed(order):
+        nodes[index] = node_of(index, tuple([nodes[child] for child in children[index]]))
+    tops = tuple(nodes[index] for index in roots)
+    return Tree(tops[0] if len(tops) == 1 else top.with_children(tops), sentence)
 
 
 def dependency_tree(sentence: Sentence, features: Iterable[str | Decoration] = ()) -> Tree:

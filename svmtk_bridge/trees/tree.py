@@ -8,12 +8,9 @@ from typing import Literal
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.diagrams.boxes import Box, assembled
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples.escaping import escape
+from svmtk_bridge.examples.escaping import escaped
 
 NodeKind = Literal["word", "marker", "decoration", "phrase"]
-
-
-_escape = lru_cache(maxsize=1 << 14)(escape)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -64,11 +61,11 @@ class Node:
             if node is None:
                 parts.append(")")
                 continue
-            start = opening(node.label, node.features, node.decorations, not node.children)
+            start = _opening(node.label, node.features, node.decorations, not node.children)
             index = node.token if vector_ids and node.kind == "word" else None
             if sentence and index is not None and vector_ids[index]:
                 label, gap, leaves = start.partition(" ")
-                word = _escape(sentence.tokens[index].form)
+                word = escaped(sentence.tokens[index].form)
                 start = f"{label}|{word}@{vector_ids[index]}{gap}{leaves}"
             parts.append(start)
             stack.append(None)
@@ -83,13 +80,13 @@ class Node:
 
 
 @lru_cache(maxsize=1 << 14)
-def opening(label: str, features: tuple[str, ...], leaves: tuple[str, ...], childless: bool) -> str:
-    """A node's text up to its first child."""
+def _opening(label: str, features: tuple[str, ...], leaves: tuple[str, ...], is_last: bool) -> str:
+    """A node's text up to its first child. `is_last` says that it has none."""
     if not (label or features) or not all(leaves):
         raise InputError("a tree node needs a label, and found an empty one")
-    gap = "" if childless and not leaves else " "
-    name = ";".join(map(_escape, (label, *features)))
-    return f"({name}{gap}({')('.join(map(_escape, leaves))})" if leaves else f"({name}{gap}"
+    gap = "" if is_last and not leaves else " "
+    name = ";".join(map(escaped, (label, *features)))
+    return f"({name}{gap}({')('.join(map(escaped, leaves))})" if leaves else f"({name}{gap}"
 
 
 @dataclass(frozen=True, slots=True)

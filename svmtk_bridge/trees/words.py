@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from svmtk_bridge.corpora.document import ENTITY_KEY, Sentence, Token
 
@@ -36,7 +37,12 @@ _CLAUSES = {
 
 def role(token: Token) -> str:
     """The dependency label without its subtype: `nmod` for `nmod:poss`."""
-    return token.deprel.partition(":")[0].lower()
+    return _main_label(token.deprel)
+
+
+@lru_cache(maxsize=1024)
+def _main_label(label: str) -> str:
+    return label.partition(":")[0].lower()
 
 
 def role_label(token: Token) -> str:
@@ -69,10 +75,12 @@ def composed(sentence: Sentence) -> Sentence:
         misc = {key: nfc(value) for key, value in token.misc.items()}
         return replace(token, form=nfc(token.form), lemma=nfc(token.lemma), misc=misc)
 
-    texts = [text for t in sentence.tokens for text in (t.form, t.lemma, *t.misc.values())]
+    tokens = sentence.tokens
+    texts = [token.form for token in tokens] + [token.lemma for token in tokens]
+    texts += [value for token in tokens if token.misc for value in token.misc.values()]
     if unicodedata.is_normalized("NFC", " ".join([sentence.text, *texts])):
         return sentence
-    return replace(sentence, text=nfc(sentence.text), tokens=tuple(map(of, sentence.tokens)))
+    return replace(sentence, text=nfc(sentence.text), tokens=tuple(map(of, tokens)))
 
 
 def general_pos(token: Token) -> str:
@@ -97,12 +105,14 @@ def _without_span_prefix(tag: str) -> str:
 
 def entity_tag(token: Token) -> str:
     """The type in the MISC key `NER` (Stanza's `ner`), without its `B-` or `I-`."""
-    return _without_span_prefix(token.misc.get(ENTITY_KEY) or token.misc.get("ner", ""))
+    tag = token.misc.get(ENTITY_KEY) or token.misc.get("ner", "")
+    return tag and _without_span_prefix(tag)
 
 
 def entity_tags(tokens: Sequence[Token], key: str = ENTITY_KEY) -> list[str]:
     """Each word's tag under a MISC key, such as `B-ORG` or `O`."""
-    return [token.misc.get(key) or token.misc.get(key.lower(), "O") for token in tokens]
+    lowered = key.lower()
+    return [token.misc.get(key) or token.misc.get(lowered, "O") for token in tokens]
 
 
 def heads_clause(token: Token) -> bool:
@@ -136,7 +146,8 @@ def depths(tokens: Sequence[Token]) -> list[int]:
     """For each word, the number of words above it."""
     depth = [0] * len(tokens)
     for index in top_down([token.head for token in tokens]):
-        if (head := tokens[index].head) is not None:
+        head = tokens[index].head
+        if head is not None:
             depth[index] = depth[head] + 1
     return depth
 
@@ -155,12 +166,13 @@ def mention_heads(sentence: Sentence) -> list[int]:
 
 def chunk_heads(tokens: Sequence[Token]) -> list[int]:
     """For each word, the head of its base phrase: a noun, say, for its determiner."""
-    tops = list(range(len(tokens)))
-    for index in top_down([token.head for token in tokens]):
-        if (head := tokens[index].head) is not None:
-            phrase = _CHUNKS.get(general_pos(tokens[head]), "")
-            if role(tokens[index]) in _IN_HEADS_CHUNK.get(phrase, ()):
-                tops[index] = tops[head]
+    inner_roles = [_IN_HEADS_CHUNK.get(_CHUNKS.get(general_pos(each), ""), ()) for each in tokens]
+    tops = []
+    for top, token in enumerate(tokens):
+        while token.head is not None and _main_label(token.deprel) in inner_roles[token.head]:
+            top = token.head
+            token = tokens[top]
+        tops.append(top)
     return tops
 
 

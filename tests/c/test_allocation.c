@@ -37,6 +37,16 @@ static bool read_line(const input *in, uint64_t *digest, svmtk_error *error) {
     return ok;
 }
 
+static bool hash_names(const input *in, uint64_t *digest, svmtk_error *error) {
+    char *vectors = svmtk_hashed_vectors_create(in->text, strlen(in->text), NULL, 3, error);
+    if (vectors) {
+        take_in(digest, vectors, strlen(vectors));
+    }
+    bool ok = vectors;
+    svmtk_hashed_vectors_destroy(vectors);
+    return ok;
+}
+
 static bool read_tree(const input *in, uint64_t *digest, svmtk_error *error) {
     svmtk_tree *tree = svmtk_tree_create(in->text, strlen(in->text), error);
     bool ok = tree;
@@ -176,6 +186,9 @@ int main(void) {
 
     requests +=
         refuse_each_request(list_fragments, &(input){.text = "(S (NP (D a)(N dog)) barks)"});
+
+    requests +=
+        refuse_each_request(hash_names, &(input){.text = "w\xffxy\xffw\xff\xff\xfe\xfeword\xff"});
 
     input in = {"fragments+linear", sample_create(2, 4), .threads = 1};
     requests += refuse_each_request(use_features, &in);

@@ -10,7 +10,7 @@ from svmtk_bridge.conversion.processes import CAN_FORK
 from svmtk_bridge.corpora import Mention, Relation, Unplaced
 from svmtk_bridge.corpora.origin import Origin, with_origin
 from svmtk_bridge.examples import Miss, unescape
-from svmtk_bridge.trees import register_operation
+from svmtk_bridge.trees import Node, register_operation
 from tests.conversion.documents import document, pairs, tokens
 from tests.trees.sentences import CAMPAIGN, OBAMA, changed, name, parse
 
@@ -76,6 +76,49 @@ def test_input_past_a_limit_is_refused():
     heavy = changed(parse("w/NN/0/root"), 0, feats={str(n): "x" for n in range(20_000)})
     with pytest.raises(InputError, match="a tree of 20,005 nodes, and the limit is 20,000"):
         tokens(document(heavy))
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        Recipe(),
+        Recipe(prune="none"),
+        Recipe(task="spans"),
+        Recipe(task="relations", tree="roles"),
+        Recipe(task="sentences", decorate=["parse"]),
+    ],
+    ids=["tokens", "unpruned", "spans", "relations", "sentences"],
+)
+def test_skip_bad_goes_on_past_a_tree_that_decorations_make_too_large(recipe):
+    def annotated(id_):
+        mentions = Mention(f"{id_}a", "X", 0, 1), Mention(f"{id_}b", "X", 1, 2)
+        sentence = parse("w/NN/0/root v/NN/1/dep", *mentions)
+        return replace(sentence, id=id_, text=f"w v {id_}", label="X")
+
+    heavy = changed(annotated("heavy"), 0, feats={str(n): "x" for n in range(20_000)})
+    relations = tuple(Relation("R", f"{id_}a", f"{id_}b") for id_ in ("heavy", "light"))
+    both = document(heavy, annotated("light"), relations=relations)
+    with pytest.raises(InputError, match="sentence heavy: a tree of 20,0"):
+        Conversion.fit([both], recipe).examples()
+
+    conversion = Conversion.fit([with_origin(both, Origin(skip_bad=True))], recipe)
+    examples = conversion.examples()
+    assert {example.info["sent"] for example in examples} == {"light"}
+    assert [miss.reason for miss in examples.notes.misses] == ["its text is over a limit"] * len(
+        examples
+    )
+    assert any("sentence heavy: a tree of 20,0" in line for line in conversion.summary.lines())
+
+
+def test_skip_bad_goes_on_past_a_tree_that_an_operation_makes_too_large():
+    def widen(tree):
+        count = 20_000 if tree.sentence.id == "heavy" else 1
+        return tree.with_root(tree.root.with_children((Node("x"),) * count))
+
+    register_operation("widen", widen)
+    both = document(*(replace(EVENT, id=id_) for id_ in ("heavy", "light")))
+    examples = convert([with_origin(both, Origin(skip_bad=True))], Recipe(operations=["widen"]))
+    assert {example.info["sent"] for example in examples} == {"light"}
 
 
 def test_skip_bad_misses_each_span_of_a_sentence_over_a_limit_once():

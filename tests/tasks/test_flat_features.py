@@ -3,6 +3,7 @@ from sklearn.utils import murmurhash3_32
 
 from svmtk_bridge.conversion import Recipe
 from svmtk_bridge.conversion.hashing import hashed_vectors, names_by_index
+from svmtk_bridge.tasks.candidates import as_names
 from tests.conversion.documents import document
 from tests.features import named_features
 from tests.trees.sentences import CAMPAIGN, OBAMA
@@ -53,7 +54,9 @@ def test_a_pair_has_features_of_its_arguments_its_path_and_the_words_between():
     assert {name: features.get(name) for name in expected} == expected
 
 
-@pytest.mark.parametrize("name", ["word=café", "a b:#"])
+@pytest.mark.parametrize(
+    "name", ["word=café", "a b:#", "", "a", "ab", "abc", "a\0b\n", "\U0001f600" * 99]
+)
 def test_an_index_is_the_names_murmur_hash_plus_one(name):
     index = abs(murmurhash3_32(name)) % 2**22 + 1
     assert hashed_vectors([{name: 2.0}, {}, {name: 0.5}]) == [f"{index}:2", "", f"{index}:0.5"]
@@ -64,3 +67,16 @@ def test_indices_ascend_and_names_that_collide_add_up():
     names = names_by_index(features)
     assert len(names) < len(features)
     assert hashed_vectors([features]) == [" ".join(f"{i}:{len(names[i])}" for i in sorted(names))]
+
+
+def test_names_in_the_quick_form_count_once_and_give_the_same_vector():
+    names = [str(number % 9000) for number in range(10_000)]
+    expected = hashed_vectors([dict.fromkeys(names, 1.0), {}])
+    assert hashed_vectors([as_names(*names), as_names()]) == expected
+    assert hashed_vectors([as_names(*names), {}]) == expected
+    assert hashed_vectors([]) == []
+
+
+@pytest.mark.parametrize("value", [0, -1, 1 / 3, 1234567, 1e-7, 100000, -2.5e300])
+def test_values_have_six_digits(value):
+    assert hashed_vectors([{"a": value}])[0].partition(":")[2] == f"{value:g}"

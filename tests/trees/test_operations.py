@@ -6,6 +6,7 @@ import pytest
 from svmtk_bridge import InputError
 from svmtk_bridge.trees import decorate, dependency_tree, mark, prune
 from svmtk_bridge.trees.contexts import context_texts
+from svmtk_bridge.trees.decorations import decoration
 from tests.trees.sentences import CAMPAIGN, OBAMA, changed, parse, random_sentence
 
 WHOLE = dependency_tree(CAMPAIGN)
@@ -125,13 +126,17 @@ def test_operations_compose_in_any_order(marking, pruning):
             assert len({str(a(b(c(aimed)))) for a, b, c in permutations(steps)}) == 1
 
 
-@pytest.mark.parametrize("features", [[], ["surface", "pos"]])
+@pytest.mark.parametrize("features", [[], ["surface", "parse", "pos", "misc:A(B"]])
 def test_the_short_cut_gives_the_trees_of_the_operations(features):
     random = Random(2)
     for _ in range(100):
-        tree = dependency_tree(random_sentence(random), features)
+        sentence = changed(
+            random_sentence(random), 0, misc={"A(B": "x y"}, feats={"b": "", "a": ";"}
+        )
+        tree = dependency_tree(sentence, features)
         words = [node.token for node, _ in tree.preorder() if node.token is not None]
-        assert context_texts(tree) == {word: str(mark(prune(tree.aim(word)))) for word in words}
+        expected = {word: str(mark(prune(tree.aim(word)))) for word in words}
+        assert context_texts(sentence, list(map(decoration, features))) == expected
 
 
 def test_a_depth_of_a_thousand():

@@ -180,13 +180,17 @@ static void copy_with_point(const char *from, char *to) {
     *to = '\0';
 }
 
+void svmtk_write_rounded(double value, int digits, char text[SVMTK_NUMBER_BYTES]) {
+    char local[SVMTK_NUMBER_BYTES];
+    snprintf(local, sizeof local, "%.*g", digits, value);
+    copy_with_point(isfinite(value) ? local : "", text);
+}
+
 void svmtk_write_number(double value, char text[SVMTK_NUMBER_BYTES]) {
     double read = NAN;
     for (int digits = FEWEST_WRITTEN_DIGITS; digits <= FEWEST_WRITTEN_DIGITS + 2 && read != value;
          digits++) {
-        char local[SVMTK_NUMBER_BYTES];
-        snprintf(local, sizeof local, "%.*g", digits, value);
-        copy_with_point(isfinite(value) ? local : "", text);
+        svmtk_write_rounded(value, digits, text);
         svmtk_take_number(&(svmtk_text){text, strlen(text)}, &read);
     }
 }

@@ -54,6 +54,9 @@ svmtk_text svmtk_word(svmtk_text text, const char *stops);
 /* Removes the longest decimal number from the front. False if there is none, or it is infinite. */
 bool svmtk_take_number(svmtk_text *text, double *value);
 
+/* As "%.*g" writes a finite value in the C locale. Any other gives no text. */
+void svmtk_write_rounded(double value, int digits, char text[SVMTK_NUMBER_BYTES]);
+
 /* Text that reads back as a finite value, without needless digits. */
 void svmtk_write_number(double value, char text[SVMTK_NUMBER_BYTES]);
 

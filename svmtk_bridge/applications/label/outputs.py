@@ -22,6 +22,7 @@ from svmtk_bridge.corpora.remote_parser import parsing_on
 from svmtk_bridge.corpora.spacy_parser import Parser
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.evaluation import Scores
+from svmtk_bridge.examples import format_line
 from svmtk_bridge.files import STANDARD_OUTPUT, StrPath, never_reading
 
 EXAMPLES = "examples"
@@ -106,7 +107,11 @@ def label_files(
         source = parsing_on(cluster, source)
         results = _counted(labeller, source, cluster, counts, scorers, to == EXAMPLES)
         if to == EXAMPLES:
-            batches = (as_written(each.examples) for _, labelled in results for each in labelled)
+            batches = (
+                as_written(each.examples.notes, map(format_line, each.examples))
+                for _, labelled in results
+                for each in labelled
+            )
             write_batches(output, labeller.converter.notes(), batches)
         else:
             settings = output_settings(labeller, output, to, key)
@@ -197,7 +202,9 @@ def _counted(
         for scorer in scorers:
             scorer.add(gold, sentences)
         remarks.update(document.remarks)
-        remarks.update(syntax_errors(each for labelled in sentences for each in labelled.examples))
+        remarks.update(
+            syntax_errors(each.comment for labelled in sentences for each in labelled.examples)
+        )
         counts.sentences += len(sentences)
         counts.candidates += sum(len(each.examples) for each in sentences)
         counts.found.update(found.type for each in sentences for found in each.found)

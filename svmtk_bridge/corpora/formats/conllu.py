@@ -5,9 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from functools import lru_cache
+from itertools import chain, groupby, repeat
 from pathlib import Path
 
+from svmtk_bridge.corpora.alignment import verbatim_offsets
 from svmtk_bridge.corpora.document import (
     ENTITY_KEY,
     Document,
@@ -41,13 +43,14 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
     faulty: list[Block] = []
     selected = groupby(_selected(path, name, source, faulty), lambda each: each[0])
     if source.streamed:
-        for (_, own_name), group in selected:
+        for (_, document), group in selected:
             offset, ids = 0, Counter[str]()
             for _, block in group:
-                part = _standoff(own_name, [block], offset, ids)
+                part = _standoff(document, [block], offset, ids)
                 yield _labelled(part, source.target) if source.target else part
                 offset += len(part.text)
-        if lost := tuple(_lost_labels(faulty, source.target or "")):
+        lost = tuple(_lost_labels(faulty, source.target or ""))
+        if lost:
             yield Standoff(name, unplaced=lost, unplaced_mentions=lost)
         return
     documents = [
@@ -61,7 +64,8 @@ def read(path: Path, name: str, source: Source) -> Iterator[Standoff]:
         remark = f"faults in sentences that were skipped (the first is {faulty[0].problems[0]})"
         remarks = {**first.remarks, remark: sum(len(block.problems) for block in faulty)}
         lost = (*first.unplaced, *_lost_labels(faulty, source.target or ""))
-        if key := source.label:
+        key = source.label
+        if key:
             lost += tuple(Unplaced(b.sentence.id, _comment(b, key), "it is faulty") for b in faulty)
         documents[:1] = [replace(first, remarks=remarks, unplaced=lost, unplaced_mentions=lost)]
     if not documents and not (source.only or source.skip_bad):
@@ -81,12 +85,13 @@ def _selected(
     for number, block in enumerate(scan_blocks(path, source.encoding, parsed=not source.parser)):
         if block.newdoc is not None or not in_document:
             in_document, id_ = block.newdoc is not None, block.sentence.id
-            own = block.newdoc or (f"{stem}-{id_}" if id_.isdigit() else id_)
+            document = block.newdoc or (f"{stem}-{id_}" if id_.isdigit() else id_)
             if source.streamed:
                 key = number if in_document else -1, block.newdoc or name
             else:
-                key = number, (own := distinct(own, source.selection.names))
-            is_taken = source.selection.takes(own, bare_name(path.name), id_)
+                document = distinct(document, source.selection.names)
+                key = number, document
+            is_taken = source.selection.takes(document, bare_name(path.name), id_)
         if block.problems and not source.skip_bad:
             raise InputError(block.problems[0])
         if not is_taken:
@@ -106,10 +111,10 @@ def _standoff(
     for block in blocks:
         if text or offset:
             text += "\n\n" if _has_comment(block.lines, "newpar") else "\n"
-        own = block.sentence
-        written = written_forms(own.tokens, block.multiword_tokens)
+        parse = block.sentence
+        written = written_forms(parse.tokens, block.multiword_tokens)
         # The `# text` line serves if it has the words as they are written.
-        line = own.text
+        line = parse.text
         offsets = _offsets(written, line, len(text))
         if not offsets:
             spelt = "".join(form + " " * space for form, _, space in written)
@@ -117,10 +122,10 @@ def _standoff(
             line = spelt.removesuffix(" " * last_space)
             offsets = _offsets(written, line, len(text))
         text += line
-        id_ = distinct(own.id, ids)
+        id_ = distinct(parse.id, ids)
         label = _comment(block, key) if key else ""
         sentences.append(
-            Sentence(id_, own.text, own.tokens, offsets=offsets, lines=block.lines, label=label)
+            Sentence(id_, parse.text, parse.tokens, offsets=offsets, lines=block.lines, label=label)
         )
     return Standoff(name, tuple(sentences), text=text, offset=offset, has_events=True)
 
@@ -138,14 +143,11 @@ def _has_comment(lines: Iterable[str], key: str) -> bool:
 
 
 def _offsets(written: Sequence[tuple[str, int, bool]], text: str, shift: int) -> tuple[Range, ...]:
-    offsets: list[Range] = []
-    at = 0
-    for form, count, _ in written:
-        start = text.find(form, at)
-        if start < 0 or text[at:start].strip():
-            return ()
-        at = start + len(form)
-        offsets += [(shift + start, shift + at)] * count
+    """The place of each word. The words of a multiword token share its place."""
+    offsets = verbatim_offsets([form for form, _, _ in written], text, shift)
+    counts = [count for _, count, _ in written]
+    if offsets and sum(counts) > len(counts):
+        return tuple(chain(*map(repeat, offsets, counts)))
     return tuple(offsets)
 
 
@@ -159,13 +161,15 @@ def _labelled(document: Standoff, key: str) -> Standoff:
     for sentence in document.sentences:
         mentions = []
         for index, token in enumerate(sentence.tokens):
-            id_ = f"{sentence.id}:{index + 1}"
-            label = _label(token.misc, key)
-            if label:
-                mentions.append(Mention(id_, label, index, index + 1))
-            if key in token.misc:
+            if not token.misc:
                 continue
-            for fault, label in _garbled(token.misc, key):
+            id_ = f"{sentence.id}:{index + 1}"
+            if key in token.misc:
+                label = _label(token.misc, key)
+                if label:
+                    mentions.append(Mention(id_, label, index, index + 1))
+                continue
+            for fault, label in _garbled(key, *token.misc.items()):
                 remarks[f"words taken as negative, whose MISC key {fault}"] += 1
                 if label:
                     lost.append(Unplaced(id_, label, f"its MISC key {fault}"))
@@ -179,27 +183,35 @@ def _labelled(document: Standoff, key: str) -> Standoff:
     )
 
 
-def _garbled(misc: Mapping[str, str], key: str) -> Iterator[tuple[str, str]]:
-    for other, value in misc.items():
+@lru_cache(maxsize=1024)
+def _garbled(key: str, *items: tuple[str, str]) -> list[tuple[str, str]]:
+    """What is wrong with each item of a word's MISC that is meant as the key, and its label."""
+    faults = []
+    for other, value in items:
+        inner = re.search(rf"\b{re.escape(key)}=([^\s,;]*)", value)
         if other.casefold() == key.casefold():
-            yield f"is spelt {other} and not {key}", _label(misc, other)
-        elif f"{key}=" in value and (inner := re.search(rf"\b{re.escape(key)}=([^\s,;]*)", value)):
-            yield f"{key} stands in the value of {other}", _label({key: inner[1]}, key)
+            faults.append((f"is spelt {other} and not {key}", _label({key: value}, key)))
+        elif inner:
+            faults.append((f"{key} stands in the value of {other}", _label({key: inner[1]}, key)))
+    return faults
 
 
 def _lost_labels(blocks: Iterable[Block], key: str) -> Iterator[Unplaced]:
     for block in blocks:
         for row in (line.split() for line in block.lines if line[0] != "#"):
-            if key and (label := _label(attributes(row[-1]), key)):
+            label = key and _label(attributes(row[-1]), key)
+            if label:
                 yield Unplaced(f"{block.sentence.id}:{row[0]}", label, "its sentence is faulty")
 
 
 def check_target(documents: list[Document], key: str) -> list[Document]:
     """Say so if no word at all has the key."""
-    keys = {k for d in documents for s in d.sentences for token in s.tokens for k in token.misc}
-    if key in keys:
+    sentences = [sentence for document in documents for sentence in document.sentences]
+    if any(key in token.misc for sentence in sentences for token in sentence.tokens):
         return documents
-    if alike := sorted(k for k in keys if k.casefold() == key.partition("=")[0].casefold()):
+    keys = {name for sentence in sentences for token in sentence.tokens for name in token.misc}
+    alike = sorted(name for name in keys if name.casefold() == key.partition("=")[0].casefold())
+    if alike:
         raise InputError(
             f"no word has {key!r} in its MISC column; use {parameter('target', alike[0])}"
         )
