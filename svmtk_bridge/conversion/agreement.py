@@ -1,5 +1,6 @@
 """Whether examples were made as a model's were. Whatever scores examples asks here."""
 
+import warnings
 from collections import Counter
 
 from svmtk_bridge.conversion.recipe import recipe_of
@@ -27,12 +28,24 @@ def require_fit(expected: Notes, found: Notes, place: str, other: str) -> None:
         _require_same_recipe(expected, found, place, other)
     if expected.reading and found.reading:
         refuse_swapped_columns(expected.reading, found.reading, place, other)
+    if expected.learnt and found.learnt:
+        note_other_grammar(expected.learnt.grammar, found.learnt.grammar)
     known, used = _schemes(expected.labels), _schemes(found.labels)
     if known and used and not known & used:
         raise InputError(
             f"{place}: the dependency labels are {_described(found.labels)}, and those of {other} "
             f"are {_described(expected.labels)}; use the parser that made the training parses, "
             f"or train again on this parser's"
+        )
+
+
+def note_other_grammar(trained: str, used: str) -> None:
+    """A new version mostly changes few trees, and the old one may be gone, so this is no error."""
+    if trained and used and trained != used:
+        warnings.warn(
+            f"these programs are parsed with {used}, and those of training were with {trained}; "
+            f"some trees may differ, so install that version, or convert and train again",
+            stacklevel=2,
         )
 
 

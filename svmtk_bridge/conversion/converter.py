@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from svmtk_bridge.conversion.agreement import note_other_grammar
 from svmtk_bridge.conversion.batch import Batch
 from svmtk_bridge.conversion.further_views import FurtherView, Subject, packed, unpacked
 from svmtk_bridge.conversion.hashing import hashed_vectors
@@ -88,11 +89,15 @@ class Converter:
 
         `place` is what messages call it. `vectors` says where its word vectors lie, if they moved.
         """
-        recipe = require_recipe(notes, place)
+        recipe, learnt = require_recipe(notes, place), notes.learnt
+        if learnt:
+            grammar = recipe.rules.grammar()
+            note_other_grammar(learnt.grammar, grammar)
+            learnt = replace(learnt, grammar=grammar)
         return cls(
             recipe,
             notes.reading or Reading(),
-            notes.learnt,
+            learnt,
             frozenset(notes.labels),
             word_classes,
             stored_vectors(recipe, notes.tables, vectors),

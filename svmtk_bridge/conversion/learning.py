@@ -33,7 +33,9 @@ def with_annotations(converter: Converter, documents: Sequence[Document]) -> Con
     """A converter that did not know its classes, with what these documents say of them."""
     learnt = from_annotations(documents, converter.task, annotation_names(documents))
     if converter.learnt:
-        learnt = replace(learnt, entity_tags=converter.learnt.entity_tags)
+        learnt = replace(
+            learnt, entity_tags=converter.learnt.entity_tags, grammar=converter.learnt.grammar
+        )
     return replace(converter, learnt=learnt)
 
 
@@ -45,7 +47,9 @@ def with_parses(converter: Converter, sentences: Sequence[Sentence]) -> Converte
         converter,
         dependency_labels=frozenset(dependency_labels(sentences)),
         learnt=replace(
-            converter.learnt or Learnt(), entity_tags="present" if has_tags else "absent"
+            converter.learnt or Learnt(),
+            entity_tags="present" if has_tags else "absent",
+            grammar=converter.task.grammar(),
         ),
     )
 

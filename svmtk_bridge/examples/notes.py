@@ -57,6 +57,8 @@ class Learnt:
     """Whether the parses had entity tags: `present` or `absent`, or empty if that is not known."""
     tag_types: Mapping[str, str] = field(default_factory=dict)
     """For each type of those tags, the type of the mentions that it mostly falls on."""
+    grammar: str = ""
+    """The wheel that parsed the programs, as in `tree-sitter-c==0.23.4`. Several have commas."""
 
 
 @dataclass
@@ -134,6 +136,9 @@ class Notes:
                 names=sorted({*old.names, *new.names}),
                 entity_tags=old.entity_tags if old.entity_tags == new.entity_tags else "",
                 tag_types={**new.tag_types, **old.tag_types},
+                grammar=", ".join(
+                    sorted({*old.grammar.split(", "), *new.grammar.split(", ")} - {""})
+                ),
             )
         )
 
@@ -182,7 +187,7 @@ class Notes:
             "recipe": self.recipe,
             "labels": sorted(self.labels) or None,
             "reading": self.reading and asdict(self.reading),
-            "learnt": self.learnt and asdict(self.learnt),
+            "learnt": self.learnt and _written(self.learnt),
             "views": self.views or None,
         }
         return {kind: value for kind, value in values.items() if value is not None}
@@ -207,6 +212,11 @@ class Notes:
 
 def _line(kind: str, value: object) -> str:
     return f"{PREFIX}{kind} {json.dumps(value, ensure_ascii=False)}"
+
+
+def _written(learnt: Learnt) -> dict[str, Any]:
+    """Only programs have a grammar."""
+    return {key: value for key, value in asdict(learnt).items() if value or key != "grammar"}
 
 
 def _are_texts(values: Any) -> bool:

@@ -8,8 +8,7 @@ from typing import ClassVar, NoReturn
 from svmtk_bridge import native
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.errors import InputError, LimitError
-from svmtk_bridge.structures import PARSERS, SourceTree, load_parser
-from svmtk_bridge.structures.code import CodeParser
+from svmtk_bridge.structures import PARSERS, SourceTree, installed_grammar, load_parser
 from svmtk_bridge.tasks.candidates import Candidate, Representation
 from svmtk_bridge.tasks.sentences import Sentences
 from svmtk_bridge.tasks.styles import Style
@@ -33,7 +32,8 @@ class Structures(Sentences):
     def check(self, sentence: Sentence, place: str) -> None:
         """The limits are on its tree, which is made here only if it could be over one."""
         is_long = len(sentence.text) * _MOST_NODES_FOR_A_CHARACTER > native.MAX_TREE_NODES
-        if is_long or (isinstance(self.parse, CodeParser) and self.parse.refuses(sentence.text)):
+        refuses = getattr(self.parse, "refuses", None)  # Only some grammars have limits.
+        if is_long or (refuses and refuses(sentence.text)):
             self._tree(sentence)
 
     def candidates(self, sentence: Sentence) -> list[Candidate]:
@@ -41,6 +41,9 @@ class Structures(Sentences):
 
     def wanted(self) -> str:
         return "any text"
+
+    def grammar(self) -> str:
+        return installed_grammar(str(self.options.tree))
 
     def without_answers(self, sentence: Sentence) -> Sentence:
         return replace(sentence, label="")

@@ -151,6 +151,10 @@ class Task(ABC):
 
     # From candidates to examples
 
+    def grammar(self) -> str:
+        """The installed wheel and version on which its trees depend, if there is one."""
+        return ""
+
     def without_answers(self, sentence: Sentence) -> Sentence:
         """All that trees, features and vectors may read of an annotated sentence."""
         return Sentence(sentence.id, sentence.text, sentence.tokens)

@@ -7,7 +7,10 @@ import json
 import pickle
 import re
 import shutil
+import warnings
 from collections import defaultdict
+from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -329,3 +332,33 @@ def test_a_model_alone_as_json(run, trained):
     assert listed["sum"][0]["text"] == "(expression_statement (augmented_assignment_expression:+=))"
     run("explain", trained / "model", "--class", "other", status=1)
     run("explain", trained / "model", "-n", 1, status=2)
+
+
+def test_another_version_of_the_grammar_is_pointed_out(run, tmp_path, monkeypatch):
+    installed = f"tree-sitter-javascript=={version('tree-sitter-javascript')}"
+    old, new, model = (tmp_path / name for name in ("old.dat", "new.dat", "model"))
+    reading = "--from", "folders", SAMPLE / "train", "--parser", PARSER
+    with monkeypatch.context() as earlier:
+        earlier.setattr("svmtk_bridge.tasks.structures.installed_grammar", lambda _: "old==1")
+        run("convert", *reading, "-o", old)
+    run("train", old, model, "-c", 1)
+    assert "old==1" in run("check", model).output
+    assert "parsed with" not in run("predict", old, model).output
+
+    note = f"parsed with {installed}, and those of training were with old==1"
+    for command in [
+        ("convert", SAMPLE / "train", "--like", model, "-o", new),
+        ("predict", new, model),
+        ("evaluate", new, model),
+        ("label", model, SAMPLE / "new", "--from", "folders", "-o", tmp_path / "found.jsonl"),
+    ]:
+        assert run(*command).output.count(note) == 1, command
+    assert read_examples(new).notes.learnt.grammar == installed
+
+
+def test_a_model_without_the_version_of_its_grammar_is_used_in_silence():
+    examples = examples_of(["f(1);", "let a = [];"], ["call", "list"], PARSER)
+    model = train(examples, c=1)
+    model.notes.learnt = replace(model.notes.learnt, grammar="")
+    with warnings.catch_warnings(action="error"):
+        assert model.predict(examples) == ["call", "list"]

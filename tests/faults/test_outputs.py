@@ -164,7 +164,7 @@ def test_a_signal_half_way_through_writing(inputs, number):
     os.mkfifo("pipe")
     with started("predict", "pipe", "host.model", "-o", "out") as process:
         with Path("pipe").open("w") as pipe:
-            print("+1 |BT| (NP (D a)(N cow)) |ET|\n" * 9000, file=pipe, flush=True)
+            print("+1 |BT| (NP (D a)(N cow)) |ET|\n" * 12_000, file=pipe, flush=True)
             wait_for(lambda: any(path.stat().st_size for path in Path().glob(".svmtk-*")))
             process.send_signal(number)
         assert process.wait(PATIENCE) != 0

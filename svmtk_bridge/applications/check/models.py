@@ -12,7 +12,7 @@ from svmtk_bridge.conversion import recipe_of
 from svmtk_bridge.corpora import Reading
 from svmtk_bridge.errors import parameter
 from svmtk_bridge.evaluation.verdict import SCORES, verdict
-from svmtk_bridge.examples import Example
+from svmtk_bridge.examples import Example, Learnt
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.models import Model
@@ -52,7 +52,7 @@ def _describe_input(model: Model, report: CheckReport) -> None:
     if recipe is None:
         return
     reading = model.notes.reading or Reading()
-    tag_types = model.notes.learnt.tag_types if model.notes.learnt else {}
+    learnt = model.notes.learnt or Learnt()
     parser = reading.parser or f"not known; name it with {parameter('parser')}, or give parses"
     facts = {
         "Task": recipe.task,
@@ -62,8 +62,11 @@ def _describe_input(model: Model, report: CheckReport) -> None:
         "Class column": reading.label,
         "Group column": reading.group,
         "Parser": parser if model.notes.labels else reading.parser,
+        "Grammar": learnt.grammar,
         "Entity types": ", ".join(sorted(entity_types(model) - {""})),
-        "The parser's entities": ", ".join(f"{tag}={name}" for tag, name in tag_types.items()),
+        "The parser's entities": ", ".join(
+            f"{tag}={name}" for tag, name in learnt.tag_types.items()
+        ),
         "Word classes": recipe.word_classes or "",
     }
     report.facts.update({name: value for name, value in facts.items() if value})
