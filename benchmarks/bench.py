@@ -36,6 +36,12 @@ class Bench:
             raise click.ClickException(f"{_OUR_PROGRAMS} lacks {program}; run ./build.sh")
         return run_program([_OUR_PROGRAMS / program, *arguments], self.work, repeats)
 
+    def run_earlier(self, program: str, *arguments: str | Path) -> Usage:
+        """The same program of the earlier release."""
+        if not (self.earlier and self.earlier.with_name(program).is_file()):
+            raise click.ClickException(f"there is no {program} beside --earlier")
+        return run_program([self.earlier.with_name(program), *arguments], self.work)
+
     def run_baseline(self, program: str, *arguments: str, repeats: int = 1) -> Usage:
         """The peer's `svm_learn` or `svm_classify`, or ours without the row engine."""
         if self.peer:
@@ -53,21 +59,30 @@ class Bench:
     def questions(self, name: str) -> ExampleFile:
         return read_examples(self.data / "svmlight-tk" / name)
 
-    def timebank(self, part: str, *, is_pruned: bool = True) -> Path:
-        """The example file of the part `train` or `test`."""
+    def timebank_input(self, part: str) -> list[str | Path]:
+        """The arguments of `convert` for the part `train` or `test`."""
         corpus = self.data / "timebank"
-        options = [] if is_pruned else ["--prune", "none"]
-        return self.converted(
-            f"timebank-{part}.dat" if is_pruned else f"unpruned-{part}.dat",
-            *("--from", "timeml", corpus / "tml", "--parses", corpus / "conllu"),
-            *("--only", corpus / f"{part}.txt"),
-            *options,
-        )
+        texts, parses, names = corpus / "tml", corpus / "conllu", corpus / f"{part}.txt"
+        return ["--from", "timeml", texts, "--parses", parses, "--only", names]
+
+    def timebank(self, part: str, *, is_pruned: bool = True) -> Path:
+        """The example file of that part."""
+        if is_pruned:
+            return self.converted(f"timebank-{part}.dat", *self.timebank_input(part))
+        return self.converted(f"unpruned-{part}.dat", *self.timebank_input(part), "--prune", "none")
+
+    def conll04_input(self) -> list[str | Path]:
+        corpus = self.data / "conll04"
+        return [
+            "--from",
+            "json",
+            corpus / "conll04_train.json",
+            "--parses",
+            corpus / "train.conllu",
+        ]
 
     def conll04(self) -> Path:
-        corpus = self.data / "conll04"
-        source, parses = corpus / "conll04_train.json", corpus / "train.conllu"
-        return self.converted("conll04.dat", "--from", "json", source, "--parses", parses)
+        return self.converted("conll04.dat", *self.conll04_input())
 
     def semeval_tokens(self) -> Path:
         """Token examples of other text than TimeBank's, all of them unlabelled or negative."""

@@ -1,4 +1,4 @@
-"""Training within a memory budget, and whole commands beside those of an earlier release."""
+"""Training within a memory budget."""
 
 import random
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import replace
 import click
 
 from benchmarks.bench import Bench
-from benchmarks.measuring import Usage, run_program
+from benchmarks.measuring import Usage
 from benchmarks.tables import agreement, figure, megabytes, print_table, times
 from benchmarks.workloads import sample
 from svmtk_bridge.examples import Example, read_examples, write_examples
@@ -70,28 +70,3 @@ def run_large(bench: Bench) -> None:
             yield _train(bench, title, "generated.dat", "4")[1]
 
     print_table("Problems whose rows exceed the budget", _HEADER, rows())
-
-
-def run_release(bench: Bench) -> None:
-    """A minute's stand-in for the parts that run SVM-light-TK."""
-    if not bench.earlier:
-        click.echo("\nThe part `release` needs --earlier.")
-        return
-    folder = bench.earlier.parent
-    train, test = (str(bench.timebank(part)) for part in ("train", "test"))
-    questions = str(bench.data / "svmlight-tk" / "NUM_train.dat")
-    commands = {
-        "TimeBank `train`": ("svmtk-bridge", "train", train, "{}", *_OPTIONS),
-        "TimeBank `predict`": ("svmtk-bridge", "predict", test, "{}", "-o", "{}.txt"),
-        "NUM `svmtk-learn`": ("svmtk-learn", "-t", "5", "-F", "3", "-c", "10", questions, "{}.tk"),
-    }
-
-    def rows() -> Iterator[list[str]]:
-        for title, (program, *words) in commands.items():
-            old, new = ([word.replace("{}", side) for word in words] for side in ("old", "new"))
-            before = run_program([folder / program, *old], bench.work, repeats=3)
-            after = bench.run(program, *new, repeats=3)
-            yield [title, str(before), str(after), times(before.seconds / after.seconds)]
-        agreement(bench.decisions("new.txt"), bench.decisions("old.txt"), _TOLERANCE)
-
-    print_table("Beside the earlier release", ["Command", "Earlier", "Now", "Ratio"], rows())

@@ -46,7 +46,8 @@ class Usage:
 def run_program(
     command: Sequence[str | Path], folder: Path, repeats: int = 1, **environment: str
 ) -> Usage:
-    """The median of some runs."""
+    """The median of some runs. Python keeps its compiled modules, wherever it is installed."""
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
     usages = []
     for _ in range(repeats):
         result = subprocess.run(
@@ -64,7 +65,11 @@ def run_program(
             raise click.ClickException(f"failed: {words}\n{result.stdout[-1000:]}")
         seconds, peak, cpu = result.stdout.split()[-3:]
         usages.append(Usage(float(seconds), int(peak) * _PEAK_UNIT, float(cpu)))
-    return sorted(usages, key=lambda usage: usage.seconds)[repeats // 2]
+    return median_usage(usages)
+
+
+def median_usage(usages: Sequence[Usage]) -> Usage:
+    return sorted(usages, key=lambda usage: usage.seconds)[len(usages) // 2]
 
 
 def median_seconds(work: Callable[[], object]) -> float:
