@@ -46,8 +46,7 @@ class Usage:
 def run_program(
     command: Sequence[str | Path], folder: Path, repeats: int = 1, **environment: str
 ) -> Usage:
-    """The median of some runs. Python keeps its compiled modules, wherever it is installed."""
-    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+    """The median of some runs."""
     usages = []
     for _ in range(repeats):
         result = subprocess.run(
