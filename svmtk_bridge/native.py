@@ -318,7 +318,9 @@ def create_examples(
     destroy = lib.svmtk_examples_destroy
     owner = ffi.gc(_pointers(addresses), lambda own: destroy(own, count))
     error = ffi.new(_ERROR)
-    each = ffi.new("svmtk_vectors *[]", [table or ffi.NULL for table in tables or [None] * count])
+    each = ffi.NULL
+    if tables and any(tables):
+        each = ffi.new("svmtk_vectors *[]", [table or ffi.NULL for table in tables])
     if not lib.svmtk_examples_create(kernel, data, sizes, each, count, threads, owner, error):
         _raise(error, place(error.example))
     return addresses, owner

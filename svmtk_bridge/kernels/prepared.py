@@ -99,7 +99,7 @@ class Columns:
     def _fill(self, queries: Prepared, out: NDArray[Any], *, is_square: bool) -> None:
         threads = self.examples.threads
         most = _SQUARE_ROWS_PER_THREAD * threads if is_square else 2048
-        for part in paced(len(queries), threads, most):
+        for part in Pace(threads, most).slices(len(queries)):
             first_column = part.start if is_square else 0
             native.fill_rows(self.index, queries.addresses[part], out[part], first_column, threads)
             if is_square:
@@ -107,14 +107,22 @@ class Columns:
                 progress.report("Computing the kernel", part.stop, len(queries))
 
 
-def paced(count: int, threads: int, most: int) -> Iterator[slice]:
-    """Slices of `count` queries, each sized by how long the caller took over the one before."""
-    start, step = 0, min(8 * threads, most)
-    while start < count:
-        end, began = min(start + step, count), time.monotonic()
-        yield slice(start, end)
-        fitting = int(step * _SECONDS_PER_CALL / (time.monotonic() - began + 1e-9))
-        start, step = end, max(threads, min(fitting, 8 * step, most))
+class Pace:
+    """How many queries to give C at once, to judge by how long the last ones took."""
+
+    def __init__(self, threads: int, most: int) -> None:
+        self._threads, self._most = threads, most
+        self._step = min(8 * threads, most)
+
+    def slices(self, count: int) -> Iterator[slice]:
+        """The caller works on each before it asks for the next."""
+        start = 0
+        while start < count:
+            end, began = min(start + self._step, count), time.monotonic()
+            yield slice(start, end)
+            fitting = int((end - start) * _SECONDS_PER_CALL / (time.monotonic() - began + 1e-9))
+            self._step = max(self._threads, min(fitting, 8 * self._step, self._most))
+            start = end
 
 
 def _mirror(matrix: NDArray[Any], start: int, end: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from svmtk_bridge import native
-from svmtk_bridge.kernels.prepared import Columns, Prepared, paced
+from svmtk_bridge.kernels.prepared import Columns, Pace, Prepared
 
 _VALUES_AT_ONCE = 2_000_000
 _MOST_FOLDED = 24  # Each sum has a weight for every feature and subtree, which takes memory.
@@ -40,11 +40,11 @@ class Sums:
     ) -> None:
         self._columns = columns
         self._weights = np.ascontiguousarray(weights, np.float64)
-        self._folded = None
+        self._folded, threads = None, columns.examples.threads
         if len(weights) <= _MOST_FOLDED:
-            threads = columns.examples.threads
             self._folded = native.create_weights(columns.index, self._weights, threads)
-        self._most_queries = 4096 if self._folded else _VALUES_AT_ONCE // (len(columns) + 1) + 1
+        most_queries = 4096 if self._folded else _VALUES_AT_ONCE // (len(columns) + 1) + 1
+        self._pace = Pace(threads, most_queries)
         norms = norms_of(columns.examples)
         error = rounding_error(self._weights, norms, np.float32)
         self._largest_single = min(tolerance / error, _LARGEST_SINGLE) if error else 0
@@ -64,7 +64,7 @@ class Sums:
             return sums
         for single in (True, False):
             indices = np.flatnonzero(is_single == single)
-            for part in paced(len(indices), queries.threads, self._most_queries):
+            for part in self._pace.slices(len(indices)):
                 if is_abandoned and is_abandoned.is_set():
                     break
                 sums[indices[part]] = self._compute(queries.take(indices[part]), single)

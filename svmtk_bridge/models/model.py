@@ -36,10 +36,10 @@ from svmtk_bridge.tasks.answers import set_name
 Items = Iterable[Item]
 Chunk = tuple[list[Example], Floats]
 
-_CHUNK_EXAMPLES = 1000
+_CHUNK_EXAMPLES = 512
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Prediction:
     """What a model makes of one example."""
 
@@ -205,19 +205,19 @@ class Model(Contents):
 
     def chunks(self, items: Items) -> Iterator[Chunk]:
         """As `unchecked_chunks`, but refuses input that was not made as the model's was."""
-        return self.unchecked_chunks(self._fitting(each_example(items)))
+        return self._decided(self._fitting(batches(each_example(items), _CHUNK_EXAMPLES)))
 
-    def _fitting(self, examples: Iterator[Example]) -> Iterator[Example]:
-        """The same examples, each run of them once it is known to fit the model."""
+    def _fitting(self, chunks: Iterator[list[Example]]) -> Iterator[list[Example]]:
+        """The same chunks, each once it is known to fit the model."""
         lacking = self._parts_expected()
         last: list[Example] = []
-        for batch in batches(examples, _CHUNK_EXAMPLES):
+        for chunk in chunks:
             if not last:
-                note_other_representations(self.support, batch[0])
-            self._require_fit(batch)
-            lacking = [part for part in lacking if not any(getattr(each, part) for each in batch)]
-            yield from batch
-            last = batch
+                note_other_representations(self.support, chunk[0])
+            self._require_fit(chunk)
+            lacking = [part for part in lacking if not any(getattr(each, part) for each in chunk)]
+            yield chunk
+            last = chunk
         self._require_fit(last)  # A file's notes may stand after its last example.
         if last and lacking:
             raise InputError(
@@ -227,11 +227,13 @@ class Model(Contents):
 
     def unchecked_chunks(self, items: Items) -> Iterator[Chunk]:
         """Some examples at a time with their decision values, in memory that does not grow."""
-        examples = each_example(items)
+        return self._decided(batches(each_example(items), _CHUNK_EXAMPLES))
+
+    def _decided(self, chunks: Iterator[list[Example]]) -> Iterator[Chunk]:
         if self.built_in:
-            examples = map(first_vector_only, examples)
+            chunks = (list(map(first_vector_only, chunk)) for chunk in chunks)
         done = 0
-        for chunk, sums in self.summed(batches(examples, _CHUNK_EXAMPLES)):
+        for chunk, sums in self.summed(chunks):
             values = sums - self.biases
             if not np.isfinite(values).all():
                 raise InputError("a decision value overflows; the model's numbers are too large")

@@ -16,7 +16,7 @@ void *svmtk_buffer_grow(svmtk_buffer *buffer, size_t count, size_t size) {
     }
     size_t bytes = count * size;
     size_t capacity =
-        bytes + 1 > SVMTK_TIGHT_BYTES ? bytes + bytes / 2 + 16 * CACHE_LINE : bytes + 1;
+        bytes + 1 > SVMTK_TIGHT_BYTES ? bytes + bytes / 2 + 8 * CACHE_LINE : bytes + 1;
     void *data = realloc(buffer->data, capacity);
     if (data) {
         *buffer = (svmtk_buffer){data, capacity};
