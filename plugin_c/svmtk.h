@@ -395,12 +395,17 @@ typedef struct svmtk_features svmtk_features;
 /* Whether the kernel is a sum of "fragments" and "linear", with weights that are not negative. */
 bool svmtk_kernel_is_explicit(const svmtk_kernel *kernel);
 
+/* The same with any tree kernels in the sum. Of these, the features have only the labels and the
+ * partial tree kernel's short paths. So their sums are then estimates, and serve no descent. */
+bool svmtk_kernel_has_features(const svmtk_kernel *kernel);
+
 /* Copies the examples' features. It fails with SVMTK_PAST_LIMIT if they need over most_bytes,
  * together with the weight vectors of SVMTK_PROBLEMS_AT_ONCE problems. */
 #define SVMTK_PROBLEMS_AT_ONCE 8
 svmtk_features *svmtk_features_create(const svmtk_kernel *kernel, svmtk_example *const *examples,
                                       size_t count, size_t most_bytes, svmtk_error *error);
 void svmtk_features_destroy(svmtk_features *features);
+size_t svmtk_features_bytes(const svmtk_features *features);
 
 /* sums = weights * K. Both have sum_count rows, with a value for each example. */
 bool svmtk_feature_sums(const svmtk_features *features, const double *weights, size_t sum_count,

@@ -486,6 +486,11 @@ def is_explicit(kernel: Handle) -> bool:
     return bool(lib.svmtk_kernel_is_explicit(kernel))
 
 
+def has_features(kernel: Handle) -> bool:
+    """Whether `create_features` takes the kernel. They give only part of a tree kernel."""
+    return bool(lib.svmtk_kernel_has_features(kernel))
+
+
 def create_features(kernel: Handle, examples: Addresses, most_bytes: int) -> Handle | None:
     """The explicit features of examples, or None if they need more than `most_bytes`."""
     error = ffi.new(_ERROR)
@@ -496,6 +501,10 @@ def create_features(kernel: Handle, examples: Addresses, most_bytes: int) -> Han
     if error.status != lib.SVMTK_PAST_LIMIT:
         _raise(error)
     return None
+
+
+def features_bytes(features: Handle) -> int:
+    return int(lib.svmtk_features_bytes(features))
 
 
 def feature_sums(

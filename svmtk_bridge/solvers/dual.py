@@ -75,7 +75,7 @@ class Dual:
         gain, loss = self.slopes(active)
         return float(gain.max() - loss.min())
 
-    def violations(self, active: Mask) -> Floats:
+    def violations(self, active: Mask | bool = True) -> Floats:
         """How far each variable is on the wrong side of the margin; infinite for the worst pair."""
         gain, loss = self.slopes(active)
         offset = _offset(gain, loss)

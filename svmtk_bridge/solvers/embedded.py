@@ -2,7 +2,8 @@
 
 Problems that share a store advance in step on one working set, so that a kernel value is computed
 once for all of them. No choice depends on timing or on the number of threads. Kernels on explicit
-features go to `weight_vectors` first.
+features go to `weight_vectors` first. Where rows would not be shared, or do not fit, `estimates`
+take their place if the kernel allows, and the problems are solved one after another.
 """
 
 import warnings
@@ -20,13 +21,15 @@ from svmtk_bridge.kernels.sums import rounding_error
 from svmtk_bridge.native import Part
 from svmtk_bridge.solvers import weight_vectors
 from svmtk_bridge.solvers.dual import Dual, Mask, spread
+from svmtk_bridge.solvers.estimates import Estimate, find_starts
 from svmtk_bridge.solvers.memory import GIGABYTE
 from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.rows import RowStore
-from svmtk_bridge.solvers.working_set import choose, worst
+from svmtk_bridge.solvers.working_set import choose, choose_on_estimates, worst
 
 MOST_STEPS = 10_000_000  # As in LIBSVM, and more for a large problem.
 _STEPS_PER_ROUND = 200  # For each member. Then it is checked whether single precision will do.
+_FEWEST_FOR_ESTIMATES = 8000
 _ADVICE = "lower C, or scale the features and normalise the kernel"
 
 
@@ -73,6 +76,12 @@ def solve_all(
         if problem.epsilon is not None:
             targets, bounds = spread(problem, len(store))
             store.keep_apart(np.where(bounds > 0, targets, np.nan))
+    if (
+        inner is SMO
+        and not native.is_explicit(store.prepared.kernel)
+        and not _rows_would_pay(store, problems)
+    ):
+        store.turn_to_estimates()
     solutions = []
     for first in range(0, len(problems), store.problems_at_once):
         duals = [Dual(p, store.groups) for p in problems[first : first + store.problems_at_once]]
@@ -91,6 +100,18 @@ def solve_all(
     return solutions
 
 
+def _rows_would_pay(store: RowStore, problems: Sequence[Problem]) -> bool:
+    """Whole rows cost twice as much as one exact scoring, so they must be shared, and must fit.
+
+    A problem with held-out examples is usually one of several folds or settings.
+    """
+    size = len(store.slots)
+    if size < _FEWEST_FOR_ESTIMATES or len(store.members):
+        return True
+    is_alone = len(problems) == 1 and len(problems[0].targets) == len(store)
+    return not is_alone and size <= 3 * store.limit
+
+
 @dataclass
 class _Descent:
     store: RowStore
@@ -106,6 +127,49 @@ class _Descent:
     def solve(self, duals: Sequence[Dual]) -> None:
         if not duals:
             return
+        if not self._turns_to_estimates():
+            self._solve_on_rows(duals)
+        if self._turns_to_estimates():
+            self._solve_on_estimates(duals)
+
+    def _turns_to_estimates(self) -> bool:
+        return self.inner is SMO and self.store.lacks_rows and self.store.turn_to_estimates()
+
+    def _solve_on_estimates(self, duals: Sequence[Dual]) -> None:
+        for done, dual in enumerate(duals):
+            stage = weight_vectors.progress_stage(done, len(duals))
+            if done % native.PROBLEMS_AT_ONCE == 0:
+                batch = duals[done : done + native.PROBLEMS_AT_ONCE]
+                find_starts(self.store, batch, self.threads, stage)
+            self.store.dismiss_members()
+            self.rounds = 0
+            estimate = Estimate(self.store, dual)
+            is_solved = False
+            while not is_solved:
+                self._follow_estimates(dual, estimate, stage)
+                is_solved = estimate.verify(self.tolerance)
+
+    def _follow_estimates(self, dual: Dual, estimate: Estimate, stage: str) -> None:
+        """Run rounds until it is time to score all examples exactly."""
+        store, everything = self.store, np.ones(len(self.store.slots), dtype=bool)
+        gap = dual.gap()
+        while gap > self.tolerance:
+            self._count_round([dual], gap)
+            progress.report_convergence(f"{stage}, round {self.rounds}", gap, self.tolerance)
+            store.admit(choose_on_estimates(store, dual, self.tolerance, estimate.doubt))
+            estimate.score_new_members()
+            # With some slack among the members, the last violators find little to move.
+            least_goal = (0.6 if gap > 2 * self.tolerance else 0.9) * self.tolerance
+            part = dual.part(store.members, everything, max(least_goal, 0.1 * gap))
+            self.inner.solve(store.gram, [part], self.threads)
+            estimate.follow(part)
+            self.check_precision(dual.coefficients, store.norms, store.matrix.dtype.char)
+            if estimate.has_had_its_share:
+                return
+            gap = dual.gap()
+
+    def _solve_on_rows(self, duals: Sequence[Dual]) -> None:
+        """Stops early if the store turns to estimates."""
         store, everything = self.store, np.ones(len(self.store.slots), dtype=bool)
         self.promised = {}
         starts = np.array([dual.coefficients for dual in duals])
@@ -121,6 +185,8 @@ class _Descent:
         """Only the active variables move, and only their sums follow."""
         store = self.store
         while gaps := {dual: gap for dual in duals if (gap := dual.gap(active)) > goal}:
+            if self._turns_to_estimates():
+                return
             duals = list(gaps)
             if active.all():
                 self.violation = max(gaps.values())
@@ -142,15 +208,19 @@ class _Descent:
             for dual, change in zip(moving, store.sums(after - before, stale), strict=True):
                 dual.sums += change
 
-    def _run_round(self, duals: Sequence[Dual], gaps: Sequence[float], active: Mask) -> None:
-        store, size = self.store, len(active)
+    def _count_round(self, duals: Sequence[Dual], gap: float) -> None:
+        store, size = self.store, len(self.store.slots)
         self.rounds += 1
         steps = max(dual.steps for dual in duals)
         if steps > max(MOST_STEPS, 1000 * size) or self.rounds > 2000 * size / store.limit:
             raise InputError(
                 f"training does not converge: after {steps:,} steps the optimality conditions are "
-                f"violated by {max(gaps):.2g}, and the tolerance is {self.tolerance:g}; {_ADVICE}"
+                f"violated by {gap:.2g}, and the tolerance is {self.tolerance:g}; {_ADVICE}"
             )
+
+    def _run_round(self, duals: Sequence[Dual], gaps: Sequence[float], active: Mask) -> None:
+        store, size = self.store, len(active)
+        self._count_round(duals, max(gaps))
         if self.inner.starts_anew:
             self._check_restarts(duals)
         wanted = choose(

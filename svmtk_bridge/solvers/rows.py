@@ -16,6 +16,7 @@ from svmtk_bridge.kernels import Columns, Prepared
 from svmtk_bridge.kernels.sums import Sums, norms_of
 from svmtk_bridge.solvers import memory
 from svmtk_bridge.solvers.dual import Mask
+from svmtk_bridge.solvers.probe import has_close_features
 
 SMALL = 1000
 """So few examples are solved all at once, and in double precision."""
@@ -26,6 +27,8 @@ _SCRATCH_BYTES = 8 * 2**20
 _BYTES_PER_PROBLEM_AND_EXAMPLE = 120
 _BYTES_PER_FEATURE = 16
 _FEWEST_MEMBERS = 32
+_SPARE_CAPACITY = 1.25
+_ESTIMATORS_SHARE = 1 / 3
 _FEWEST_ROWS = 2000  # Fewer do not pay for the index over all examples.
 
 
@@ -80,6 +83,10 @@ class RowStore:
         self.groups: Indices = np.argsort(np.argsort(first))[groups]
         """Each example's place among the distinct ones, by which all else here is numbered."""
         self._distinct = self.prepared.take(np.sort(first))
+        self.estimator: native.Handle | None = None
+        """Features that give nearly the kernel, if they have taken the place of whole rows."""
+        self._estimator_bytes = 0
+        self._may_estimate = len(first) > SMALL
         self.norms = norms_of(self._distinct)
         self.is_double |= len(first) <= SMALL
         self._clear()
@@ -94,20 +101,20 @@ class RowStore:
             self.limit -= 1
         self.members: Indices = np.empty(0, np.intp)
         self.slots = np.full(size, -1)
-        self.matrix = memory.reserve(self.limit, self.limit, self._dtype, is_dense=False)
+        capacity = 1 if self.estimator else self.limit
+        self.matrix = memory.reserve(capacity, capacity, self._dtype, is_dense=False)
         self._addresses = np.zeros(size, np.uintp)
         self._blocks: list[tuple[Indices, NDArray[Any]]] = []
         self._columns: Columns | None = None
         self._features: native.Handle | None = None
         rows = min(size, _FEWEST_ROWS)
-        self.holds_rows = self._left(rows) > (
-            rows * size * self._dtype.itemsize + self._distinct.nbytes
-        )
+        row_bytes = rows * size * self._dtype.itemsize + self._distinct.nbytes
+        self.holds_rows = self.estimator is None and self._left(rows) > row_bytes
         """Whether every member so far has its whole row."""
 
     def _left(self, members: int) -> int:
         taken = self._needs[0] + members * (members * self._pair_bytes + self._member_bytes)
-        return self._room - taken
+        return self._room - self._estimator_bytes - taken
 
     @property
     def features_per_example(self) -> float:
@@ -127,9 +134,36 @@ class RowStore:
         self._features = None
         self._may_use_features = False
 
+    def turn_to_estimates(self) -> bool:
+        """Drop all kernel values for an `estimator`, if the kernel has one and it fits."""
+        distinct = self._distinct
+        if self._may_estimate and has_close_features(distinct):
+            self.give_up_features()
+            self._clear()
+            most_bytes = int(_ESTIMATORS_SHARE * self._room)
+            self.estimator = native.create_features(distinct.kernel, distinct.addresses, most_bytes)
+            if self.estimator:
+                self._estimator_bytes = native.features_bytes(self.estimator)
+                self._clear()
+        self._may_estimate = False
+        return self.estimator is not None
+
+    @property
+    def lacks_rows(self) -> bool:
+        """Whether most members have no whole row, and no new one will."""
+        held = int(np.count_nonzero(self._addresses))
+        return not self.holds_rows and 2 * held <= len(self.members)
+
+    def dismiss_members(self) -> None:
+        """Empty the working set, for a problem with other support vectors."""
+        self.slots[self.members] = -1
+        self.members = np.empty(0, np.intp)
+
     def admit(self, wanted: Indices) -> None:
         """Make these the members, who must be no fewer than before."""
         self.give_up_features()
+        if len(wanted) > len(self.matrix):
+            self._enlarge_matrix(len(wanted))
         new = np.sort(wanted[self.slots[wanted] < 0])
         gone = np.delete(self.members, self.slots[wanted][self.slots[wanted] >= 0])
         places = np.concatenate([self.slots[gone], np.arange(len(self.members), len(wanted))])
@@ -141,11 +175,32 @@ class RowStore:
         self._place(held, self._addresses[held], self.members)
         missing = new[self._addresses[new] == 0]
         if len(missing):
-            columns = self._distinct.take(self.members).columns()
-            for block in self._cut(missing, len(columns), _SCRATCH_BYTES):
-                rows = columns.rows(self._distinct.take(block), self._dtype)
-                self._place(block, native.row_addresses(rows), np.arange(len(columns)))
-            self.values_computed += len(missing) * len(columns)
+            self._compute_in_matrix(missing)
+
+    def _compute_in_matrix(self, missing: Indices) -> None:
+        """Fill in the values of some members, of which the matrix's symmetry saves up to half.
+
+        These members are the first columns, and a block of them skips the columns before it. Those
+        are put right when the earlier blocks are placed, so the last block comes first.
+        """
+        order = np.concatenate([missing, np.setdiff1d(self.members, missing)])
+        column_of_slot = np.argsort(self.slots[order])
+        columns = self._distinct.take(order).columns()
+        for block in reversed(self._cut(np.arange(len(missing)), len(order), _SCRATCH_BYTES)):
+            rows = np.empty((len(block), len(order)), self._dtype)
+            queries = columns.examples.addresses[block]
+            native.fill_rows(columns.index, queries, rows, int(block[0]), self.prepared.threads)
+            self._place(missing[block], native.row_addresses(rows), column_of_slot)
+            self.values_computed += len(block) * (len(order) - int(block[0]))
+
+    def _enlarge_matrix(self, members: int) -> None:
+        """A snug matrix has fewer pages to clear. One of half the limit can still be copied."""
+        capacity = int(_SPARE_CAPACITY * members)
+        if capacity > self.limit // 2:
+            capacity = self.limit
+        gram = self.gram
+        self.matrix = memory.reserve(capacity, capacity, self._dtype, is_dense=True)
+        self.gram[:] = gram
 
     @property
     def gram(self) -> NDArray[Any]:
@@ -185,22 +240,26 @@ class RowStore:
         used = weights.any(axis=0)
         held = np.flatnonzero(used & (self._addresses != 0))
         self._add(self._addresses[held], weights[:, held], sums)
-        rest = np.flatnonzero(used & (self._addresses == 0))
-        if len(rest):
-            columns = np.flatnonzero(active)
-            if (self.slots[rest] >= 0).all():
-                inside = np.zeros((len(weights), len(self.members)))
-                rows = native.row_addresses(self.matrix)[self.slots[rest]]
-                self._add(rows, weights[:, rest], inside)
-                sums[:, self.members] += inside
-                columns = columns[self.slots[columns] < 0]
-            if len(columns):
-                tolerance = 0 if self.is_double else np.inf
-                anew = Sums(self._distinct.take(rest).columns(), weights[:, rest], tolerance)
-                sums[:, columns] += anew(self._distinct.take(columns)).T
-                self.values_computed += len(rest) * len(columns)
+        rest = used & (self._addresses == 0)
+        is_member = self.slots >= 0
+        self._add_from_matrix(np.flatnonzero(rest & is_member), weights, sums)
+        self._add_anew(np.flatnonzero(rest & ~is_member), weights, active & is_member, sums)
+        self._add_anew(np.flatnonzero(rest), weights, active & ~is_member, sums)
         sums[:, ~active] = 0
         return sums
+
+    def _add_from_matrix(self, terms: Indices, weights: Floats, sums: Floats) -> None:
+        inside = np.zeros((len(weights), len(self.members)))
+        self._add(native.row_addresses(self.matrix)[self.slots[terms]], weights[:, terms], inside)
+        sums[:, self.members] += inside
+
+    def _add_anew(self, terms: Indices, weights: Floats, wanted: Mask, sums: Floats) -> None:
+        columns = np.flatnonzero(wanted)
+        if len(terms) and len(columns):
+            tolerance = 0 if self.is_double else np.inf
+            anew = Sums(self._distinct.take(terms).columns(), weights[:, terms], tolerance)
+            sums[:, columns] += anew(self._distinct.take(columns)).T
+            self.values_computed += len(terms) * len(columns)
 
     def _add(self, rows: native.Addresses, weights: Floats, sums: Floats) -> None:
         native.add_rows(rows, self.is_double, weights, sums, self.prepared.threads)

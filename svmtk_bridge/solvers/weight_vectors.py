@@ -26,14 +26,16 @@ def solve(store: RowStore, duals: Sequence[Dual], tolerance: float, threads: int
     if size <= SMALL or most_steps < _FEWEST_SWEEPS * size or store.features() is None:
         return list(duals)
     for first in range(0, len(duals), native.PROBLEMS_AT_ONCE):
-        stage = "Training"
-        if len(duals) > native.PROBLEMS_AT_ONCE:
-            stage = f"Training, {first} of {len(duals)} done"
         batch = duals[first : first + native.PROBLEMS_AT_ONCE]
-        if not _descend(store, batch, tolerance, most_steps, threads, stage):
+        stage = progress_stage(first, len(duals))
+        if not descend(store, store.features(), batch, tolerance, most_steps, threads, stage):
             store.give_up_features()
             return list(duals[first:])
     return []
+
+
+def progress_stage(done: int, count: int) -> str:
+    return f"Training, {done} of {count} done" if count > 1 else "Training"
 
 
 def _affordable_steps(store: RowStore) -> int:
@@ -43,19 +45,20 @@ def _affordable_steps(store: RowStore) -> int:
     return int(times_computed * size * size / store.features_per_example)
 
 
-def _descend(
+def descend(
     store: RowStore,
+    features: native.Handle,
     duals: Sequence[Dual],
     tolerance: float,
     most_steps: int,
     threads: int,
     stage: str,
 ) -> bool:
-    """Whether all reached the tolerance."""
-    features = store.features()
+    """Whether all of at most `PROBLEMS_AT_ONCE` problems reached the tolerance on the features."""
     everything = np.arange(len(store.slots))
     active = np.ones(len(everything), dtype=bool)
     round_steps = min(
+        most_steps,
         _SWEEPS_PER_ROUND * len(everything),
         int(_FEATURES_PER_ROUND / store.features_per_example) + 1,
     )

@@ -192,6 +192,8 @@ int main(void) {
 
     input in = {"fragments+linear", sample_create(2, 4), .threads = 1};
     requests += refuse_each_request(use_features, &in);
+    in.text = "ptk+linear";
+    requests += refuse_each_request(use_features, &in);
     for (size_t i = 0; i < every_kernel_count; i++) {
         in.text = every_kernel[i];
         for (in.isa = SVMTK_PAIR_BY_PAIR; in.isa <= svmtk_best_isa(); in.isa++) {

@@ -6,7 +6,7 @@
 #include "support/samples.h"
 
 #define SIZE 300 /* past one task of the sums */
-#define SUMS 5   /* past the weight vectors that lie side by side */
+#define SUMS 9   /* past the weight vectors that share a pass */
 
 static double gram[SIZE][SIZE];
 

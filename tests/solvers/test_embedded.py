@@ -11,7 +11,7 @@ import pytest
 from sklearn.svm import SVC, SVR
 
 from svmtk_bridge import Example, InputError, Kernel
-from svmtk_bridge.solvers import embedded, libsvm
+from svmtk_bridge.solvers import embedded, libsvm, rows
 from svmtk_bridge.solvers.dual import Dual
 from svmtk_bridge.solvers.embedded import solve_all
 from svmtk_bridge.solvers.problem import Problem
@@ -92,8 +92,12 @@ def test_two_fits_in_two_threads_agree(prepared, problems):
 
 
 @pytest.mark.parametrize("room", [4 * 10**6, 14 * 10**5])
-def test_a_small_budget_costs_only_time(examples, prepared, gram, problems, room):
-    """The smallest holds a quarter of the support vectors, so most examples are set aside."""
+def test_a_small_budget_costs_only_time(examples, prepared, gram, problems, room, monkeypatch):
+    """The smallest holds a quarter of the support vectors, so most examples are set aside.
+
+    This is the way of the kernels that have no estimates.
+    """
+    monkeypatch.setattr(rows, "has_close_features", lambda _: False)
     problems = problems[: room // 10**6]
     roomy, tight = RowStore(prepared), store_with_room(prepared, room)
     solutions = solve_all(tight, problems)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from svmtk_bridge import Example, Kernel
+from svmtk_bridge import Example, Kernel, native
 from svmtk_bridge.solvers.embedded import solve_all
 from svmtk_bridge.solvers.problem import Problem
 from svmtk_bridge.solvers.rows import RowStore
@@ -59,6 +59,23 @@ def test_optimal_without_rows(spec):
     gram = kernel.gram(examples())
     for problem, solution in zip(problems, solutions, strict=True):
         assert_optimal(gram, problem, solution)
+
+
+def test_dense_vectors_beside_sparse_ones():
+    """Floats from the index 1 on, as a table of vectors gives them, of two lengths or none."""
+    points = np.random.default_rng(0).normal(size=(SIZE, 37)).astype(np.float32).astype(float)
+    dense = [*as_examples(points[:2000]), *as_examples(points[2000:-2, :20])]
+    mixed = [
+        Example(sparse.trees, (sparse.vectors[0], each.vectors[0]))
+        for sparse, each in zip(examples(), dense, strict=False)
+    ]
+    mixed += examples()[-2:]
+    kernel, problem = Kernel("linear@0+0.5*linear@1"), Problem(targets_of("a"), np.full(SIZE, 0.1))
+    store = RowStore(kernel.prepare(mixed))
+    [solution] = solve_all(store, [problem])
+    assert store.values_computed == 0
+    assert_optimal(kernel.gram(mixed), problem, solution)
+    assert native.features_bytes(store.features()) < 12 * points.size
 
 
 def test_regression_agrees_with_libsvm():

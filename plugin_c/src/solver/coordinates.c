@@ -32,36 +32,10 @@ typedef struct {
     double penalty;
 } sweeper;
 
-/* Four partial sums, so that an addition need not wait for the one before it. */
-static double segment_times(const svmtk_segment *part, const double *vector) {
-    double sums[4] = {0};
-    size_t j = 0;
-    for (; j + 4 <= part->count; j += 4) {
-        for (size_t k = 0; k < 4; k++) {
-            sums[k] += vector[part->columns[j + k]] * (part->values ? part->values[j + k] : 1);
-        }
-    }
-    for (; j < part->count; j++) {
-        sums[0] += vector[part->columns[j]] * (part->values ? part->values[j] : 1);
-    }
-    return part->scale * (sums[0] + sums[1] + sums[2] + sums[3]);
-}
-
-static void add_row(const svmtk_feature_row *row, double times, double *vector) {
-    for (const svmtk_segment *part = row->first; part < row->end; part++) {
-        double scale = times * part->scale;
-        for (size_t j = 0; j < part->count; j++) {
-            vector[part->columns[j]] += scale * (part->values ? part->values[j] : 1);
-        }
-    }
-}
-
 static double decision_at(const sweeper *state, size_t i) {
     const svmtk_feature_row *row = &state->features->rows[i];
     double sum = state->dual->coefficients[i] * row->unique_square;
-    for (const svmtk_segment *part = row->first; part < row->end; part++) {
-        sum += segment_times(part, state->vector);
-    }
+    sum += svmtk_row_times(row, state->vector);
     return sum - state->total * row->with_mean + state->offset;
 }
 
@@ -90,7 +64,7 @@ static double take_step(sweeper *state, size_t i) {
         double after = rising > 0 ? fmin(before + rising / curvature, svmtk_ceiling(dual, i))
                                   : fmax(before - falling / curvature, svmtk_floor(dual, i));
         dual->coefficients[i] = after;
-        add_row(row, after - before, state->vector);
+        svmtk_add_feature_row(row, after - before, state->vector);
         state->total += after - before;
         state->offset += (after - before) * pull;
     }
@@ -126,7 +100,7 @@ static void begin(sweeper *state) {
     memset(state->vector, 0, features->column_count * sizeof *state->vector);
     for (size_t i = 0; i < features->row_count; i++) {
         if (dual->coefficients[i] != 0) {
-            add_row(&features->rows[i], dual->coefficients[i], state->vector);
+            svmtk_add_feature_row(&features->rows[i], dual->coefficients[i], state->vector);
         }
         double decision = dual->sums[i] + state->offset;
         if (fmax(rising_gain(dual, i, decision), falling_gain(dual, i, decision)) > -NEAR_MARGIN) {

@@ -1,125 +1,295 @@
+/* Builds the matrix of features in three passes: measure, number the keys, drop the unique ones. */
 #include "features.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "../base/error.h"
 #include "../base/fingerprint.h"
 #include "../base/table.h"
 #include "../engine/pair.h"
-#include "lanes.h"
+#include "paths.h"
 
 #define NO_COLUMN UINT32_MAX
 #define LOOK_AHEAD 16
-#define ROWS_PER_TASK 256
-
-/* So many weight vectors lie side by side, and share one pass over the rows. */
-#define SUMS_AT_ONCE 4
 
 /* What a distinct key can take: its slots while the table grows, or its weights later on. */
 #define BYTES_PER_KEY (SVMTK_PROBLEMS_AT_ONCE * sizeof(double))
 
-bool svmtk_kernel_is_explicit(const svmtk_kernel *kernel) {
+bool svmtk_kernel_has_features(const svmtk_kernel *kernel) {
     bool ok = svmtk_is_weighted_sum(kernel);
     for (size_t i = 0; i < kernel->term_count; i++) {
-        const svmtk_term *term = &kernel->terms[i];
-        ok &= term->kind != SVMTK_NUMBER || term->number >= 0;
-        ok &= term->kind != SVMTK_FACTOR || !kernel->factors[term->factor].family->view;
+        ok &= kernel->terms[i].kind != SVMTK_NUMBER || kernel->terms[i].number >= 0;
     }
     return ok;
 }
 
-/* ---- Building the matrix ---- */
+bool svmtk_kernel_is_explicit(const svmtk_kernel *kernel) {
+    bool ok = svmtk_kernel_has_features(kernel);
+    for (size_t i = 0; i < kernel->factor_count; i++) {
+        ok &= !kernel->factors[i].family->view;
+    }
+    return ok;
+}
+
+typedef struct {
+    double weight;       /* in the kernel's sum */
+    uint32_t dimensions; /* if its vectors are dense; otherwise 0 */
+    uint32_t first_column;
+} factor_plan;
+
+/* Places in the matrix's arrays. */
+typedef struct {
+    size_t segments, columns, values, dense;
+} extent;
 
 typedef struct {
     const svmtk_kernel *kernel;
     svmtk_example *const *examples;
     svmtk_features *features;
-    size_t entry_count;
-    size_t spare_bytes;
-    double *factor_scales; /* the square roots of the factors' weights in the sum */
+    size_t most_bytes;
+    factor_plan *plans;
+    bool is_measuring; /* rows then only advance `used` */
+    extent used;
+    svmtk_buffer listed; /* the keys of one segment */
     svmtk_table keys;
-    uint32_t *column_of_key;
 } builder;
 
-static bool past_budget(svmtk_error *error) {
-    return svmtk_fail(error, SVMTK_PAST_LIMIT, "the features do not fit in the memory budget");
-}
+/* ---- Dense factors ---- */
 
-static bool allocate(builder *state, svmtk_error *error) {
-    const svmtk_kernel *kernel = state->kernel;
-    svmtk_features *features = state->features;
-    size_t segment_count = 0;
-    size_t value_count = 0;
-    for (size_t row = 0; row < features->row_count; row++) {
-        const svmtk_example *example = state->examples[row];
-        segment_count += example->item_count;
-        for (size_t i = 0; i < example->item_count; i++) {
-            state->entry_count += example->items[i].bag_count;
-            value_count += example->items[i].is_set ? 0 : example->items[i].bag_count;
+static bool is_dense_item(const svmtk_item *item) {
+    if (item->channel ||
+        (item->bag_count && item->bag[item->bag_count - 1].key > item->bag_count)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < item->bag_count; i++) {
+        double value = item->bag[i].value;
+        if (item->bag[i].key != i + 1 || fabs(value) > FLT_MAX || value != (float)value) {
+            return false;
         }
     }
-    size_t bytes = features->row_count * sizeof *features->rows +
-                   segment_count * sizeof *features->segments +
-                   state->entry_count * sizeof *features->columns + value_count * sizeof(double);
-    if (bytes > state->spare_bytes) {
-        return past_budget(error);
-    }
-    state->spare_bytes -= bytes;
-    features->rows = svmtk_allocate(features->row_count, sizeof *features->rows, NULL);
-    features->segments = svmtk_allocate(segment_count, sizeof *features->segments, NULL);
-    features->columns = svmtk_allocate(state->entry_count, sizeof *features->columns, NULL);
-    features->values = svmtk_allocate(value_count, sizeof *features->values, NULL);
-    state->factor_scales =
-        svmtk_allocate(kernel->factor_count + kernel->term_count, sizeof(double), NULL);
-    if (!features->rows || !features->segments || !features->columns || !features->values ||
-        !state->factor_scales) {
-        return svmtk_out_of_memory(error);
-    }
-    double *terms = state->factor_scales + kernel->factor_count;
-    for (size_t factor = 0; factor < kernel->factor_count; factor++) {
-        state->factor_scales[factor] = sqrt(svmtk_weight_in_sum(kernel, factor, terms));
-    }
     return true;
+}
+
+/* The most features of a factor's vectors, if all have floats as the features 1, 2, ..., as those
+ * from a table do. Otherwise 0. */
+static uint32_t dense_dimensions(const builder *state, size_t factor) {
+    if (svmtk_reads_trees(state->kernel->factors[factor].family)) {
+        return 0;
+    }
+    uint32_t most = 0;
+    for (size_t row = 0; row < state->features->row_count; row++) {
+        const svmtk_example *example = state->examples[row];
+        for (size_t i = example->first_item[factor]; i < example->first_item[factor + 1]; i++) {
+            const svmtk_item *item = &example->items[i];
+            if (!is_dense_item(item)) {
+                return 0;
+            }
+            most = item->bag_count > most ? item->bag_count : most;
+        }
+    }
+    return most;
+}
+
+/* The dense factors take the first columns. */
+static bool plan_factors(builder *state, svmtk_error *error) {
+    const svmtk_kernel *kernel = state->kernel;
+    double *terms = svmtk_allocate(kernel->term_count, sizeof *terms, NULL);
+    state->plans = svmtk_allocate(kernel->factor_count, sizeof *state->plans, NULL);
+    bool ok = terms && state->plans;
+    for (size_t factor = 0; ok && factor < kernel->factor_count; factor++) {
+        factor_plan *plan = &state->plans[factor];
+        plan->weight = svmtk_weight_in_sum(kernel, factor, terms);
+        plan->dimensions = dense_dimensions(state, factor);
+        plan->first_column = (uint32_t)state->features->column_count;
+        state->features->column_count += plan->dimensions;
+    }
+    free(terms);
+    return ok || svmtk_out_of_memory(error);
+}
+
+/* ---- Segments, which hold the numbers of their keys in the place of columns at first ---- */
+
+static void add_dense(builder *state, const factor_plan *plan, const svmtk_item *item) {
+    if (!state->is_measuring) {
+        float *dense = state->features->dense + state->used.dense;
+        for (uint32_t i = 0; i < item->bag_count; i++) {
+            dense[i] = (float)item->bag[i].value;
+        }
+        state->features->segments[state->used.segments] =
+            (svmtk_segment){.dense = dense,
+                            .first_column = plan->first_column,
+                            .count = item->bag_count,
+                            .scale = sqrt(plan->weight) * item->weight};
+    }
+    state->used.segments++;
+    state->used.dense += item->bag_count;
 }
 
 /* Equal keys are one feature only within one factor and one channel. */
-static bool number_bag(svmtk_table *keys, size_t factor, const svmtk_item *item,
-                       uint32_t *numbers) {
+static bool number_keys(svmtk_table *table, size_t factor, const svmtk_item *item,
+                        const uint64_t *keys, svmtk_segment *segment) {
     uint64_t block = svmtk_extend(svmtk_extend(0, factor), item->channel);
-    for (uint32_t i = 0; i < item->bag_count; i++) {
-        if (i + LOOK_AHEAD < item->bag_count) {
-            svmtk_table_prefetch(keys, item->bag[i + LOOK_AHEAD].key ^ block);
+    for (uint32_t i = 0; i < segment->count; i++) {
+        if (i + LOOK_AHEAD < segment->count) {
+            svmtk_table_prefetch(table, keys[i + LOOK_AHEAD] ^ block);
         }
-        int32_t number = svmtk_table_add(keys, item->bag[i].key ^ block);
+        int32_t number = svmtk_table_add(table, keys[i] ^ block);
         if (number < 0) {
             return false;
         }
-        numbers[i] = (uint32_t)number;
+        segment->columns[i] = (uint32_t)number;
     }
     return true;
 }
 
-/* Leaves the number of each entry's key in the place of its column. */
-static bool number_keys(builder *state, svmtk_error *error) {
-    uint32_t *numbers = state->features->columns;
-    for (size_t row = 0; row < state->features->row_count; row++) {
-        const svmtk_example *example = state->examples[row];
-        for (size_t factor = 0; factor < state->kernel->factor_count; factor++) {
-            for (size_t i = example->first_item[factor]; i < example->first_item[factor + 1]; i++) {
-                if (!number_bag(&state->keys, factor, &example->items[i], numbers)) {
-                    return svmtk_out_of_memory(error);
-                }
-                numbers += example->items[i].bag_count;
-            }
+/* A segment for the keys in `listed`, with the values 1. NULL if there is no memory. */
+static svmtk_segment *place_listed(builder *state, size_t factor, const svmtk_item *item,
+                                   size_t count, double weight) {
+    svmtk_segment *segment = &state->features->segments[state->used.segments];
+    *segment = (svmtk_segment){.columns = state->features->columns + state->used.columns,
+                               .count = (uint32_t)count,
+                               .scale = sqrt(state->plans[factor].weight * weight) * item->weight};
+    return number_keys(&state->keys, factor, item, state->listed.data, segment) ? segment : NULL;
+}
+
+static bool add_bag(builder *state, size_t factor, const svmtk_item *item) {
+    uint64_t *keys = svmtk_reserve(&state->listed, item->bag_count, sizeof *keys);
+    if (!keys) {
+        return false;
+    }
+    bool has_values = false;
+    for (uint32_t i = 0; i < item->bag_count; i++) {
+        keys[i] = item->bag[i].key;
+        has_values |= item->bag[i].value != 1;
+    }
+    if (!state->is_measuring) {
+        double weight = state->kernel->factors[factor].bag_weight;
+        svmtk_segment *segment = place_listed(state, factor, item, item->bag_count, weight);
+        if (!segment) {
+            return false;
         }
-        size_t key_count = (size_t)state->keys.count;
-        if (key_count * BYTES_PER_KEY > state->spare_bytes || key_count > INT32_MAX / 2) {
-            return past_budget(error);
+        segment->values = has_values ? state->features->values + state->used.values : NULL;
+        for (uint32_t i = 0; has_values && i < item->bag_count; i++) {
+            segment->values[i] = item->bag[i].value;
+        }
+    }
+    state->used.segments++;
+    state->used.columns += item->bag_count;
+    state->used.values += has_values ? item->bag_count : 0;
+    return true;
+}
+
+/* At most one path of a given length ends at each node. */
+static bool add_paths(builder *state, size_t factor, const svmtk_item *item, int edges) {
+    uint64_t *keys = svmtk_reserve(&state->listed, item->node_count, sizeof *keys);
+    if (!keys) {
+        return false;
+    }
+    size_t count = svmtk_list_paths(item, edges, state->is_measuring ? NULL : keys);
+    double weight = svmtk_path_weight(&state->kernel->factors[factor], edges);
+    if (!state->is_measuring && !place_listed(state, factor, item, count, weight)) {
+        return false;
+    }
+    state->used.segments++;
+    state->used.columns += count;
+    return true;
+}
+
+static bool add_item(builder *state, size_t factor, const svmtk_item *item) {
+    if (state->plans[factor].dimensions) {
+        add_dense(state, &state->plans[factor], item);
+        return true;
+    }
+    bool ok = add_bag(state, factor, item);
+    for (int edges = 1; ok && item->node_count && edges <= SVMTK_MOST_EDGES; edges++) {
+        ok = add_paths(state, factor, item, edges);
+    }
+    return ok;
+}
+
+static bool add_example(builder *state, const svmtk_example *example, svmtk_error *error) {
+    for (size_t factor = 0; factor < state->kernel->factor_count; factor++) {
+        for (size_t i = example->first_item[factor]; i < example->first_item[factor + 1]; i++) {
+            if (!add_item(state, factor, &example->items[i])) {
+                return svmtk_out_of_memory(error);
+            }
         }
     }
     return true;
+}
+
+/* ---- The three passes ---- */
+
+static bool is_within_budget(const builder *state, svmtk_error *error) {
+    size_t key_count = (size_t)state->keys.count + state->features->column_count;
+    if (key_count > INT32_MAX / 2 ||
+        state->features->bytes + key_count * BYTES_PER_KEY > state->most_bytes) {
+        return svmtk_fail(error, SVMTK_PAST_LIMIT, "the features do not fit in the memory budget");
+    }
+    return true;
+}
+
+static bool allocate(builder *state, svmtk_error *error) {
+    svmtk_features *features = state->features;
+    state->is_measuring = true;
+    for (size_t row = 0; row < features->row_count; row++) {
+        if (!add_example(state, state->examples[row], error)) {
+            return false;
+        }
+    }
+    extent size = state->used;
+    features->bytes = features->row_count * sizeof *features->rows +
+                      size.segments * sizeof *features->segments +
+                      size.columns * sizeof *features->columns +
+                      size.values * sizeof *features->values + size.dense * sizeof *features->dense;
+    if (!is_within_budget(state, error)) {
+        return false;
+    }
+    features->rows = svmtk_allocate(features->row_count, sizeof *features->rows, NULL);
+    features->segments = svmtk_allocate(size.segments, sizeof *features->segments, NULL);
+    features->columns = svmtk_allocate(size.columns, sizeof *features->columns, NULL);
+    features->values = svmtk_allocate(size.values, sizeof *features->values, NULL);
+    features->dense = svmtk_allocate(size.dense, sizeof *features->dense, NULL);
+    return (features->rows && features->segments && features->columns && features->values &&
+            features->dense) ||
+           svmtk_out_of_memory(error);
+}
+
+static bool fill_rows(builder *state, svmtk_error *error) {
+    svmtk_features *features = state->features;
+    state->is_measuring = false;
+    state->used = (extent){0};
+    for (size_t row = 0; row < features->row_count; row++) {
+        svmtk_segment *first = features->segments + state->used.segments;
+        if (!add_example(state, state->examples[row], error) || !is_within_budget(state, error)) {
+            return false;
+        }
+        features->rows[row] = (svmtk_feature_row){first, features->segments + state->used.segments,
+                                                  .square = state->examples[row]->diagonal};
+    }
+    return true;
+}
+
+/* Puts columns for the keys' numbers. Returns the squared length of what has none. */
+static double keep_shared(svmtk_segment *segment, const uint32_t *column_of_key) {
+    double unique_square = 0;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < segment->count; i++) {
+        uint32_t column = column_of_key[segment->columns[i]];
+        double value = segment->values ? segment->values[i] : 1;
+        if (column == NO_COLUMN) {
+            unique_square += value * value;
+            continue;
+        }
+        if (segment->values) {
+            segment->values[kept] = value;
+        }
+        segment->columns[kept++] = column;
+    }
+    segment->count = kept;
+    return unique_square * segment->scale * segment->scale;
 }
 
 static bool choose_columns(builder *state, svmtk_error *error) {
@@ -128,61 +298,22 @@ static bool choose_columns(builder *state, svmtk_error *error) {
     if (!counts) {
         return svmtk_out_of_memory(error);
     }
-    for (size_t i = 0; i < state->entry_count; i++) {
+    for (size_t i = 0; i < state->used.columns; i++) {
         counts[features->columns[i]]++;
     }
-    state->column_of_key = counts;
+    uint32_t *column_of_key = counts;
     for (int32_t key = 0; key < state->keys.count; key++) {
-        state->column_of_key[key] =
-            counts[key] > 1 ? (uint32_t)features->column_count++ : NO_COLUMN;
+        column_of_key[key] = counts[key] > 1 ? (uint32_t)features->column_count++ : NO_COLUMN;
     }
-    return true;
-}
-
-/* Returns the squared length of what the segment leaves out. */
-static double fill_segment(const builder *state, const svmtk_item *item, const uint32_t *numbers,
-                           svmtk_segment *segment) {
-    double unique_square = 0;
-    for (uint32_t i = 0; i < item->bag_count; i++) {
-        uint32_t column = state->column_of_key[numbers[i]];
-        double value = item->bag[i].value;
-        if (column == NO_COLUMN) {
-            unique_square += value * value;
-            continue;
-        }
-        if (segment->values) {
-            segment->values[segment->count] = value;
-        }
-        segment->columns[segment->count++] = column;
-    }
-    return unique_square * segment->scale * segment->scale;
-}
-
-/* The columns overwrite the keys' numbers, which they never overtake. */
-static void fill_rows(const builder *state) {
-    svmtk_features *features = state->features;
-    const uint32_t *numbers = features->columns;
-    uint32_t *columns = features->columns;
-    double *values = features->values;
-    svmtk_segment *segment = features->segments;
     for (size_t number = 0; number < features->row_count; number++) {
-        const svmtk_example *example = state->examples[number];
         svmtk_feature_row *row = &features->rows[number];
-        *row = (svmtk_feature_row){segment, segment + example->item_count,
-                                   .square = example->diagonal};
-        for (size_t factor = 0; factor < state->kernel->factor_count; factor++) {
-            for (size_t i = example->first_item[factor]; i < example->first_item[factor + 1]; i++) {
-                const svmtk_item *item = &example->items[i];
-                *segment = (svmtk_segment){columns, item->is_set ? NULL : values, 0,
-                                           state->factor_scales[factor] * item->weight};
-                row->unique_square += fill_segment(state, item, numbers, segment);
-                numbers += item->bag_count;
-                columns += segment->count;
-                values += item->is_set ? 0 : segment->count;
-                segment++;
-            }
+        for (svmtk_segment *segment = row->first; segment < row->end; segment++) {
+            row->unique_square += segment->columns ? keep_shared(segment, column_of_key) : 0;
         }
     }
+    features->bytes += features->column_count * BYTES_PER_KEY;
+    free(counts);
+    return true;
 }
 
 static bool find_mean(svmtk_features *features, svmtk_error *error) {
@@ -207,7 +338,7 @@ static bool find_mean(svmtk_features *features, svmtk_error *error) {
 
 svmtk_features *svmtk_features_create(const svmtk_kernel *kernel, svmtk_example *const *examples,
                                       size_t count, size_t most_bytes, svmtk_error *error) {
-    if (!svmtk_kernel_is_explicit(kernel)) {
+    if (!svmtk_kernel_has_features(kernel)) {
         svmtk_fail(error, SVMTK_BAD_INPUT, "this kernel has no explicit features");
         return NULL;
     }
@@ -217,15 +348,12 @@ svmtk_features *svmtk_features_create(const svmtk_kernel *kernel, svmtk_example 
         return NULL;
     }
     features->row_count = count;
-    builder state = {kernel, examples, features, .spare_bytes = most_bytes};
-    bool ok =
-        allocate(&state, error) && number_keys(&state, error) && choose_columns(&state, error);
-    if (ok) {
-        fill_rows(&state);
-    }
-    free(state.factor_scales);
+    builder state = {kernel, examples, features, .most_bytes = most_bytes};
+    bool ok = plan_factors(&state, error) && allocate(&state, error) && fill_rows(&state, error) &&
+              choose_columns(&state, error);
+    free(state.plans);
+    free(state.listed.data);
     free(state.keys.slots);
-    free(state.column_of_key);
     if (!ok || !find_mean(features, error)) {
         svmtk_features_destroy(features);
         return NULL;
@@ -239,77 +367,11 @@ void svmtk_features_destroy(svmtk_features *features) {
         free(features->segments);
         free(features->columns);
         free(features->values);
+        free(features->dense);
         free(features);
     }
 }
 
-/* ---- Weighted sums of kernel values ---- */
-
-typedef double lanes __attribute__((vector_size(SUMS_AT_ONCE * sizeof(double)), aligned(8)));
-
-typedef struct {
-    const svmtk_features *features;
-    const double *weights;
-    size_t sum_count; /* at most SUMS_AT_ONCE */
-    double *sums;
-    lanes *vectors; /* for each column */
-} summing;
-
-static void add_up_vectors(const summing *job) {
-    const svmtk_features *features = job->features;
-    memset(job->vectors, 0, features->column_count * sizeof *job->vectors);
-    for (size_t i = 0; i < features->row_count; i++) {
-        lanes weights = {0};
-        bool is_used = false;
-        for (size_t k = 0; k < job->sum_count; k++) {
-            weights[k] = job->weights[k * features->row_count + i];
-            is_used |= weights[k] != 0;
-        }
-        const svmtk_feature_row *row = &features->rows[i];
-        for (const svmtk_segment *part = row->first; is_used && part < row->end; part++) {
-            lanes scaled = weights * part->scale;
-            for (size_t j = 0; j < part->count; j++) {
-                job->vectors[part->columns[j]] += scaled * (part->values ? part->values[j] : 1);
-            }
-        }
-    }
-}
-
-static bool sum_rows(void *context, size_t task, svmtk_workspace *workspace, svmtk_error *error) {
-    (void)workspace;
-    (void)error;
-    const summing *job = context;
-    size_t count = job->features->row_count;
-    for (size_t i = task * ROWS_PER_TASK; i < smaller((task + 1) * ROWS_PER_TASK, count); i++) {
-        const svmtk_feature_row *row = &job->features->rows[i];
-        lanes total = {0};
-        for (const svmtk_segment *part = row->first; part < row->end; part++) {
-            lanes sum = {0};
-            for (size_t j = 0; j < part->count; j++) {
-                sum += job->vectors[part->columns[j]] * (part->values ? part->values[j] : 1);
-            }
-            total += sum * part->scale;
-        }
-        for (size_t k = 0; k < job->sum_count; k++) {
-            job->sums[k * count + i] = total[k] + job->weights[k * count + i] * row->unique_square;
-        }
-    }
-    return true;
-}
-
-bool svmtk_feature_sums(const svmtk_features *features, const double *weights, size_t sum_count,
-                        double *sums, int threads, svmtk_error *error) {
-    svmtk_buffer memory = {0};
-    lanes *vectors = svmtk_reserve_aligned(&memory, features->column_count, sizeof *vectors);
-    size_t count = features->row_count;
-    size_t tasks = (count + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
-    bool ok = vectors || svmtk_out_of_memory(error);
-    for (size_t first = 0; ok && first < sum_count; first += SUMS_AT_ONCE) {
-        summing job = {features, weights + first * count, smaller(sum_count - first, SUMS_AT_ONCE),
-                       sums + first * count, vectors};
-        add_up_vectors(&job);
-        ok = svmtk_parallel(sum_rows, &job, tasks, threads, error);
-    }
-    free(memory.data);
-    return ok;
+size_t svmtk_features_bytes(const svmtk_features *features) {
+    return features->bytes;
 }
