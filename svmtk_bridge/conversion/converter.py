@@ -27,7 +27,6 @@ from svmtk_bridge.corpora.reading import Reading
 from svmtk_bridge.corpora.spacy_parser import SpacyParser, as_parser
 from svmtk_bridge.errors import InputError, LimitError, parameter
 from svmtk_bridge.examples import ExampleFile, Learnt, Miss, Notes, format_info
-from svmtk_bridge.examples.example import format_pair
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.native import MAX_NODES
 from svmtk_bridge.tasks import Candidate, Task
@@ -291,7 +290,7 @@ class Converter:
         """An example's target, and how its comment begins. Of several classes, the first counts."""
         if not class_name:
             return _UNLABELLED, ""
-        beginning = format_pair("class", class_name) + " "
+        beginning = format_info({"class": class_name}) + " "
         if self.recipe.classes == NUMBERS:
             return float(class_name), beginning
         first = classes_in(class_name, self.recipe.classes)[0]

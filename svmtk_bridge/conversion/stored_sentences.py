@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from svmtk_bridge.corpora.document import Mention, Sentence, Token, without_misc
 from svmtk_bridge.errors import InputError
-from svmtk_bridge.examples.escaping import escape, escaped, unescape
+from svmtk_bridge.examples.escaping import escape, escape_each, unescape
 from svmtk_bridge.examples.notes import StoredSentence
 from svmtk_bridge.identity import text_identity
 from svmtk_bridge.trees import words
@@ -21,8 +21,12 @@ _VECTOR_KEY = "@"
 
 
 def store(document: str, sentence: Sentence) -> StoredSentence:
-    vector_ids = sentence.vector_ids or [""] * len(sentence.tokens)
-    parse = " ".join(map(_token_text, sentence.tokens, vector_ids))
+    tokens = sentence.tokens
+    if sentence.vector_ids:
+        tokens = tuple(map(_with_vector, tokens, sentence.vector_ids))
+    forms = escape_each([token.form for token in tokens])
+    lemmas = escape_each([token.lemma for token in tokens])
+    parse = " ".join(map(_token_text, forms, lemmas, tokens))
     if sentence.mentions:
         parse += " # " + " ".join(map(_mention_text, sentence.mentions))
     return StoredSentence(document, sentence.id, sentence.text, parse)
@@ -43,14 +47,16 @@ def text_identities(sentences: Iterable[StoredSentence]) -> Iterator[tuple[Store
         yield from ((each, whole) for each in members)
 
 
-def _token_text(token: Token, vector_id: str) -> str:
-    form, lemma = escaped(token.form), escaped(token.lemma)
+def _with_vector(token: Token, vector_id: str) -> Token:
+    return token.with_misc({**token.misc, _VECTOR_KEY: vector_id}) if vector_id else token
+
+
+def _token_text(form: str, lemma: str, token: Token) -> str:
     tags = _tags_text(token.upos, token.xpos, token.deprel)
     head = 0 if token.head is None else token.head + 1
-    misc = {**token.misc, _VECTOR_KEY: vector_id} if vector_id else token.misc
-    feats_text = _items_text(*token.feats.items()) if token.feats else ""
-    misc_text = _items_text(*misc.items()) if misc else ""
-    return f"{form}|{lemma}|{tags}|{head}|{feats_text}|{misc_text}"
+    feats = _items_text(*token.feats.items()) if token.feats else ""
+    misc = _items_text(*token.misc.items()) if token.misc else ""
+    return f"{form}|{lemma}|{tags}|{head}|{feats}|{misc}"
 
 
 @lru_cache(maxsize=1 << 12)

@@ -67,8 +67,10 @@ class Standoff(Document):
 
 def joined(pieces: Sequence[str], gap: str = " ") -> tuple[str, tuple[Range, ...]]:
     """A text made of words or sentences, and where each of them is."""
-    starts = accumulate((len(piece) + len(gap) for piece in pieces), initial=0)
-    ranges = ((start, start + len(piece)) for piece, start in zip(pieces, starts, strict=False))
+    ranges, start = [], 0
+    for length in map(len, pieces):
+        ranges.append((start, start + length))
+        start += length + len(gap)
     return gap.join(pieces), tuple(ranges)
 
 

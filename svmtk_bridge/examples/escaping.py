@@ -17,8 +17,13 @@ def escape(text: str) -> str:
     return _LABEL_SYNTAX.sub(_percent, text)
 
 
-escaped = lru_cache(maxsize=1 << 16)(escape)
+escaped = lru_cache(maxsize=1 << 14)(escape)
 """The same for words and labels, which recur."""
+
+
+def escape_each(texts: list[str]) -> list[str]:
+    """Most sentences have nothing to escape, and one search shows that."""
+    return list(map(escaped, texts)) if _LABEL_SYNTAX.search("".join(texts)) else texts
 
 
 def escape_info(text: str) -> str:

@@ -140,11 +140,7 @@ def heading_of(example: Example) -> str:
 
 def format_info(info: Mapping[str, str]) -> str:
     """The comment whose `Example.info` is `info`."""
-    return " ".join(map(format_pair, info, info.values()))
-
-
-def format_pair(key: str, value: str) -> str:
-    return f"{key}={value if value.isalnum() else escape_info(value)}"
+    return " ".join([f"{key}={escape_info(value)}" for key, value in info.items()])
 
 
 def format_number(value: float) -> str:

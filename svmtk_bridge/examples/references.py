@@ -88,8 +88,7 @@ def projections_of(examples: Iterable[Example]) -> dict[str, str]:
     """
     projections: dict[str, str] = {}
     for notes, members in by_notes(examples):
-        has_table = any(table.exists for table in notes.tables)
-        shares, _ = search(notes.tables, possible_references(members if has_table else ()))
+        shares, _ = search(notes.tables, possible_references(members if notes.tables else ()))
         for share in shares:
             checksum = share.section.checksum
             if checksum and checksum not in projections and not share.is_all_zeros:
@@ -115,7 +114,7 @@ def possible_references(examples: Iterable[Example]) -> Ids:
     """All ids that examples refer to, and any word that looks like one. No tree is parsed."""
     digits: set[str] = set()
     for example in examples:
-        for text in (*example.trees, *example.vectors):
+        for text in example.trees + example.vectors:
             if "@" in text:
                 digits.update(_REFERENCE.findall(text))
     return np.frombuffer(bytes.fromhex("".join(digits)), ">u8").astype(np.uint64)

@@ -135,14 +135,6 @@ class Kernel:
         examples = list(map(as_example, items))
         first_of: dict[object, int] = {}
         firsts = [first_of.setdefault(_content(each), n) for n, each in enumerate(examples)]
-        compares_nodes = any(each.reads_trees and not each.lists_fragments for each in self.factors)
-
-        def work(number: int) -> int:
-            """A norm can cost the square of the nodes."""
-            pairs = 0
-            for tree in examples[number].trees:
-                pairs += tree.count("(") ** 2 if compares_nodes else len(tree)
-            return pairs + _NODE_PAIRS_PER_CALL // _EXAMPLES_PER_CALL
 
         def place(numbers: Sequence[int], at: int) -> str:
             return examples[numbers[at]].place or f"example {numbers[at]} (counted from 0)"
@@ -151,7 +143,9 @@ class Kernel:
         owners = []
         projections: dict[str, str] = {}
         # Each call is short, so that Ctrl-C is answered between two.
-        for numbers in batches(first_of.values(), _NODE_PAIRS_PER_CALL, work):
+        for numbers in batches(
+            first_of.values(), _NODE_PAIRS_PER_CALL, lambda n: self._work(examples[n])
+        ):
             batch = [examples[number] for number in numbers]
             for checksum, source in projections_of(batch).items():
                 projections.setdefault(checksum, source)
@@ -164,6 +158,17 @@ class Kernel:
             owners.append(owner)
         shared = addresses[firsts]
         return Prepared(self.spec, threads, self._handle, shared, tuple(owners), projections)
+
+    def _work(self, example: Example) -> int:
+        """What preparing it costs, in pairs of nodes. A norm can take all of a tree's pairs."""
+        pairs = _NODE_PAIRS_PER_CALL // _EXAMPLES_PER_CALL
+        for tree in example.trees:
+            pairs += tree.count("(") ** 2 if self._compares_nodes else len(tree)
+        return pairs
+
+    @cached_property
+    def _compares_nodes(self) -> bool:
+        return any(each.reads_trees and not each.lists_fragments for each in self.factors)
 
     def shares(self, item: Item, support: Prepared, weights: ArrayLike) -> Shares:
         """Split the sum of `weights[i] * K(item, support[i])` so that the parts add up.

@@ -29,7 +29,6 @@ from svmtk_bridge.models.classes import NEGATIVE, sentence_numbers
 from svmtk_bridge.models.contents import Contents
 from svmtk_bridge.models.formats import native, read_model
 from svmtk_bridge.models.formats.layout import first_vector_only
-from svmtk_bridge.resources import usable_cores
 from svmtk_bridge.tasks import Task, task_of
 from svmtk_bridge.tasks.answers import set_name
 
@@ -209,7 +208,7 @@ class Model(Contents):
 
     def _fitting(self, chunks: Iterator[list[Example]]) -> Iterator[list[Example]]:
         """The same chunks, each once it is known to fit the model."""
-        lacking = self._parts_expected()
+        lacking = self._parts_expected
         last: list[Example] = []
         for chunk in chunks:
             if not last:
@@ -246,15 +245,16 @@ class Model(Contents):
 
         Other threads sum one chunk while this one reads the next, and its caller uses the last.
         """
-        if (self.kernel.threads or usable_cores()) == 1:
-            yield from ((chunk, self._sums(self.kernel.prepare(chunk))) for chunk in chunks)
-            return
         started: deque[tuple[list[Example], Future[Floats]]] = deque()
         is_abandoned = Event()
         with ThreadPoolExecutor(1) as pool:
             try:
                 for chunk in chunks:
                     queries = self.kernel.prepare(chunk)
+                    is_all_input = not started and len(chunk) < _CHUNK_EXAMPLES
+                    if queries.threads == 1 or is_all_input:
+                        yield chunk, self._sums(queries)
+                        continue
                     started.append((chunk, pool.submit(self._sums, queries, is_abandoned)))
                     if len(started) > 1:
                         earlier, sums = started.popleft()
@@ -271,6 +271,7 @@ class Model(Contents):
     def _sums(self) -> Sums:
         return Sums(self.columns, self.coefficients.T)
 
+    @cached_property
     def _parts_expected(self) -> list[str]:
         used = {"trees": self.kernel.uses_trees, "vectors": self.kernel.uses_vectors}
         return [part for part in used if used[part] and all(getattr(e, part) for e in self.support)]

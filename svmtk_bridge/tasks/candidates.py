@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from svmtk_bridge.corpora.document import Mention
 from svmtk_bridge.examples import Miss
-from svmtk_bridge.examples.example import format_pair
+from svmtk_bridge.examples.escaping import escape_info
 from svmtk_bridge.native import NAME_END
 from svmtk_bridge.trees.tree import Tree
 
@@ -43,8 +44,16 @@ class Candidate:
 
     def comment(self, id_keys: tuple[str, ...]) -> str:
         """How the comment of its example describes it."""
-        keys = id_keys + _TEXT_KEYS[len(self.texts)] + _TYPE_KEYS
-        return " ".join(map(format_pair, keys, self.ids + self.texts + self.types))
+        values = self.ids + self.texts + self.types
+        if not "".join(values).isalnum():
+            values = tuple(map(escape_info, values))
+        return _comment_pattern(id_keys, len(self.texts), len(self.types)) % values
+
+
+@cache
+def _comment_pattern(id_keys: tuple[str, ...], texts: int, types: int) -> str:
+    keys = id_keys + _TEXT_KEYS[texts] + _TYPE_KEYS[:types]
+    return " ".join(f"{key}=%s" for key in keys)
 
 
 class Representation(NamedTuple):

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import repeat
 
 from svmtk_bridge.corpora.document import Sentence, Token
 from svmtk_bridge.diagrams.boxes import TARGET
-from svmtk_bridge.examples.escaping import escaped
+from svmtk_bridge.examples.escaping import escape_each, escaped
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.decorations import Decoration, Single
 from svmtk_bridge.trees.operations import ARTIFICIAL_ROOT, kept_words
@@ -42,8 +41,9 @@ def context_texts(sentence: Sentence, decorations: Sequence[Decoration]) -> dict
 def _leaf_texts(decoration: Decoration, tokens: Sequence[Token]) -> Iterable[str]:
     """The leaves that one decoration gives each word."""
     if isinstance(decoration, Single):
-        return map(_leaf, repeat(decoration.name), map(decoration.value_of, tokens))
-    return [_leaves(tuple(decoration(token))) for token in tokens]
+        name, values = escaped(decoration.name), escape_each(list(map(decoration.value_of, tokens)))
+        return [f"({name}={value})" if value else "" for value in values]
+    return [_leaves(*decoration(token)) for token in tokens]
 
 
 @lru_cache(maxsize=1024)
@@ -51,11 +51,6 @@ def _opening(label: str) -> str:
     return f"({escaped(label)} "
 
 
-@lru_cache(maxsize=1 << 16)
-def _leaf(name: str, value: str) -> str:
-    return f"({escaped(name)}={escaped(value)})" if value else ""
-
-
 @lru_cache(maxsize=1 << 12)
-def _leaves(labels: tuple[str, ...]) -> str:
+def _leaves(*labels: str) -> str:
     return "".join([f"({escaped(label)})" for label in labels])

@@ -35,7 +35,7 @@ DECORATIONS: dict[str, Decoration] = {
     "surface": Single("surface", lambda token: token.form.lower()),
     "lemma": Single("lemma", words.lemma),
     "semantic": Single("semantic", words.entity_tag),
-    "parse": lambda token: _sorted_pairs(*token.feats.items()),
+    "parse": lambda token: _sorted_pairs(*token.feats.items()) if token.feats else (),
     "role": Single("role", words.role_label),
 }
 
