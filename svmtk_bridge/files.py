@@ -11,7 +11,6 @@ import re
 import shutil
 import stat
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -310,6 +309,8 @@ def replacing_files(folder: StrPath, stale: Iterable[Path] = ()) -> Iterator[Pat
 
     Only then is `folder` made, and are the `stale` files removed that no new one has replaced.
     """
+    import tempfile  # Slow to import.
+
     folder = Path(folder)
     home = _nearest_folder(folder)
     if not os.access(home, os.W_OK):

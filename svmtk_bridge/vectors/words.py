@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from svmtk_bridge.cluster import Cluster
 from svmtk_bridge.corpora.document import Sentence
+
+if TYPE_CHECKING:
+    from svmtk_bridge.cluster import Cluster
 
 Matrix = NDArray[np.floating]
 """A row for each word. A word without a vector has zeros."""
@@ -54,7 +56,7 @@ class VectorSource(Protocol):
     def precision(self) -> str | None:
         """The numbers that an encoder computes with."""
 
-    def prefetch(self, sentences: Sequence[Sentence], cluster: Cluster | None = None) -> None:
+    def prefetch(self, sentences: Sequence[Sentence], cluster: "Cluster | None" = None) -> None:
         """Do at once whatever is slower sentence by sentence, on the cluster if there is one."""
 
     def of(self, sentence: Sentence) -> Matrix:
