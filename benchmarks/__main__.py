@@ -46,6 +46,8 @@ _PARTS: dict[str, Callable[[Bench], None]] = {
     "release-spans": release.run_spans,
     "budgets": budgets.run_timebank,
     "large": budgets.run_large,
+    "noise": budgets.run_noise,
+    "classes": budgets.run_classes,
     "growth": growth.run,
     "reading": reading.run,
     "programs": programs.run_training,

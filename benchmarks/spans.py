@@ -1,6 +1,7 @@
 """A span problem of the size of CoNLL-2003: 200,000 words, and four types in 16 classes.
 
 The text is that of other corpora. It is model-labelled, with the entities that their parser found.
+Dates and amounts count as a type too, so that nearly a fifth of the words are in spans.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ _WORDS = 200_000
 _SENTENCES_IN_A_DOCUMENT = 15
 _TYPES = {"PERSON": "PER", "ORG": "ORG"}
 _TYPES |= dict.fromkeys(["GPE", "LOC", "FAC"], "LOC")
-_TYPES |= dict.fromkeys(["NORP", "EVENT", "LANGUAGE", "LAW", "PRODUCT", "WORK_OF_ART"], "MISC")
+_PARSES = ("timebank/conllu/*", "conll04/*.conllu", "trec/*.conllu", "semeval2010/test.conllu")
 
 FROM_CONLLU = ("--from", "conllu", "spans.conllu", "--task", "spans", "--target", "Span")
 FROM_COLUMNS = ("--from", "bio", "spans.bio", "--parses", "spans-parses.conllu")
@@ -24,9 +25,9 @@ FROM_COLUMNS = ("--from", "bio", "spans.bio", "--parses", "spans-parses.conllu")
 
 
 def _sentences(data: Path) -> Iterator[Sentence]:
-    files = [*sorted(data.glob("timebank/conllu/*")), *sorted(data.glob("conll04/*.conllu"))]
+    files = [path for pattern in _PARSES for path in sorted(data.glob(pattern))]
     words = 0
-    for path in [*files, data / "semeval2010" / "train.conllu"]:
+    for path in files:
         for block in read_blocks(path):
             if words >= _WORDS:
                 return
@@ -38,7 +39,7 @@ def _tags(sentence: Sentence) -> list[str]:
     tags = []
     for token in sentence.tokens:
         prefix, _, name = token.misc.get(ENTITY_KEY, "").partition("-")
-        tags.append(f"{prefix}-{_TYPES[name]}" if name in _TYPES else "O")
+        tags.append(f"{prefix}-{_TYPES.get(name, 'MISC')}" if name else "O")
     return tags
 
 
