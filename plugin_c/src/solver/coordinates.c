@@ -21,6 +21,9 @@
 #define SLACK 0.5       /* and so are those further than this times the last sweep's worst one */
 #define IMBALANCE 10    /* tolerances, by which the sum may move a decision at the end */
 
+#define CACHE_LINE 64
+#define MOST_AHEAD 512 /* bytes; the processor foresees the rest of a long array by itself */
+
 typedef struct {
     const svmtk_features *features;
     svmtk_dual *dual;
@@ -71,17 +74,61 @@ static double take_step(sweeper *state, size_t i) {
     return fmax(rising, falling);
 }
 
+static void shuffle(sweeper *state) {
+    size_t *active = state->active;
+    for (size_t next = 0; next < state->active_count; next++) {
+        uint64_t random = svmtk_extend(0, state->dual->steps++);
+        size_t drawn = next + random % (state->active_count - next);
+        size_t i = active[drawn];
+        active[drawn] = active[next];
+        active[next] = i;
+    }
+}
+
+static void prefetch_range(const void *start, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset);
+    }
+}
+
+/* In a random order, a step would mostly wait for memory. A row leads to its segments and those to
+ * their features, so each is asked for one step before what it leads to. */
+static void prefetch(const sweeper *state, const size_t *coming) {
+    const svmtk_dual *dual = state->dual;
+    const svmtk_feature_row *rows = state->features->rows;
+    __builtin_prefetch(&rows[coming[2]]);
+    const svmtk_feature_row *row = &rows[coming[1]];
+    prefetch_range(row->first, (size_t)(row->end - row->first) * sizeof *row->first);
+    size_t i = coming[0];
+    for (const svmtk_segment *part = rows[i].first; part < rows[i].end; part++) {
+        if (!part->columns) {
+            prefetch_range(part->dense, smaller(part->count * sizeof *part->dense, MOST_AHEAD));
+            continue;
+        }
+        prefetch_range(part->columns, smaller(part->count * sizeof *part->columns, MOST_AHEAD));
+        if (part->values) {
+            prefetch_range(part->values, smaller(part->count * sizeof *part->values, MOST_AHEAD));
+        }
+    }
+    const double *arrays[] = {dual->coefficients, dual->lower, dual->knee, dual->upper,
+                              dual->target};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) {
+        __builtin_prefetch(&arrays[k][i]);
+    }
+}
+
 /* Visits the active variables in a seeded random order, and returns the worst violation. Those that
  * are further than slack from a violation stay out from then on. */
 static double sweep(sweeper *state, double slack) {
     size_t *active = state->active;
     size_t kept = 0;
     double worst = 0;
+    shuffle(state);
     for (size_t next = 0; next < state->active_count; next++) {
-        uint64_t random = svmtk_extend(0, state->dual->steps++);
-        size_t drawn = next + random % (state->active_count - next);
-        size_t i = active[drawn];
-        active[drawn] = active[next];
+        if (next + 3 < state->active_count) {
+            prefetch(state, active + next + 1);
+        }
+        size_t i = active[next];
         double violation = take_step(state, i);
         worst = fmax(worst, violation);
         if (violation > -slack) {

@@ -181,16 +181,18 @@ static bool add_bag(builder *state, size_t factor, const svmtk_item *item) {
     return true;
 }
 
-/* At most one path of a given length ends at each node. */
 static bool add_paths(builder *state, size_t factor, const svmtk_item *item, int edges) {
     uint64_t *keys = svmtk_reserve(&state->listed, item->node_count, sizeof *keys);
     if (!keys) {
         return false;
     }
-    size_t count = svmtk_list_paths(item, edges, state->is_measuring ? NULL : keys);
-    double weight = svmtk_path_weight(&state->kernel->factors[factor], edges);
-    if (!state->is_measuring && !place_listed(state, factor, item, count, weight)) {
-        return false;
+    size_t count = item->node_count;
+    if (!state->is_measuring) {
+        count = svmtk_list_paths(item, edges, keys);
+        double weight = svmtk_path_weight(&state->kernel->factors[factor], edges);
+        if (!place_listed(state, factor, item, count, weight)) {
+            return false;
+        }
     }
     state->used.segments++;
     state->used.columns += count;

@@ -8,9 +8,7 @@
 static size_t list_from(const svmtk_item *item, const svmtk_node *node, uint64_t above, int edges,
                         uint64_t *keys) {
     if (!edges) {
-        if (keys) {
-            *keys = svmtk_extend(above, node->key);
-        }
+        *keys = svmtk_extend(above, node->key);
         return 1;
     }
     if (node->recurrence != SVMTK_PARTIAL_TREE) {
@@ -20,7 +18,7 @@ static size_t list_from(const svmtk_item *item, const svmtk_node *node, uint64_t
     size_t count = 0;
     for (uint32_t i = 0; i < node->child_count; i++) {
         const svmtk_node *child = &item->nodes[item->cells[node->first_cell + i]];
-        count += list_from(item, child, here, edges - 1, keys ? keys + count : NULL);
+        count += list_from(item, child, here, edges - 1, keys + count);
     }
     return count;
 }
@@ -28,7 +26,7 @@ static size_t list_from(const svmtk_item *item, const svmtk_node *node, uint64_t
 size_t svmtk_list_paths(const svmtk_item *item, int edges, uint64_t *keys) {
     size_t count = 0;
     for (uint32_t i = 0; i < item->node_count; i++) {
-        count += list_from(item, &item->nodes[i], 0, edges, keys ? keys + count : NULL);
+        count += list_from(item, &item->nodes[i], 0, edges, keys + count);
     }
     return count;
 }

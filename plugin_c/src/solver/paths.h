@@ -10,7 +10,8 @@
 /* Longer paths seldom match. Those without an edge are in the item's bag. */
 #define SVMTK_MOST_EDGES 2
 
-/* Counts the paths with so many edges, and writes their fingerprints unless keys is NULL. */
+/* Writes the fingerprints of the paths with so many edges, and counts them. At most one ends at
+ * each node. */
 size_t svmtk_list_paths(const svmtk_item *item, int edges, uint64_t *keys);
 
 /* What two equal paths add to the kernel. */
