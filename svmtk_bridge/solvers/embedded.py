@@ -15,22 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge import native, progress
-from svmtk_bridge.arrays import Floats
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.kernels.sums import rounding_error
 from svmtk_bridge.native import Part
-from svmtk_bridge.solvers import weight_vectors
+from svmtk_bridge.solvers import estimates, safeguards, weight_vectors
 from svmtk_bridge.solvers.dual import Dual, Mask, spread
-from svmtk_bridge.solvers.estimates import Estimate, find_starts
 from svmtk_bridge.solvers.memory import GIGABYTE
 from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.rows import RowStore
-from svmtk_bridge.solvers.working_set import choose, choose_on_estimates, worst
+from svmtk_bridge.solvers.working_set import choose, worst
 
-MOST_STEPS = 10_000_000  # As in LIBSVM, and more for a large problem.
-_STEPS_PER_ROUND = 200  # For each member. Then it is checked whether single precision will do.
 _FEWEST_FOR_ESTIMATES = 8000
-_ADVICE = "lower C, or scale the features and normalise the kernel"
 
 
 @dataclass(frozen=True)
@@ -45,16 +39,7 @@ class Inner:
     """Whether it needs every support vector in the working set."""
 
 
-def _smo(gram: NDArray[Any], parts: Sequence[Part], threads: int) -> None:
-    most = MOST_STEPS // 10 if gram.dtype == np.float64 else _STEPS_PER_ROUND * len(gram)
-    native.smo(gram, parts, most, threads)
-
-
-SMO = Inner(_smo, growth=0.15)
-
-
-class _SinglePrecisionError(Exception):
-    """The coefficients have grown past what single precision carries."""
+SMO = Inner(safeguards.smo_round, growth=0.15)
 
 
 def solve_all(
@@ -76,11 +61,7 @@ def solve_all(
         if problem.epsilon is not None:
             targets, bounds = spread(problem, len(store))
             store.keep_apart(np.where(bounds > 0, targets, np.nan))
-    if (
-        inner is SMO
-        and not native.is_explicit(store.prepared.kernel)
-        and not _rows_would_pay(store, problems)
-    ):
+    if inner is SMO and _rows_would_be_wasted(store, problems):
         store.turn_to_estimates()
     solutions = []
     for first in range(0, len(problems), store.problems_at_once):
@@ -91,25 +72,27 @@ def solve_all(
             unsolved = weight_vectors.solve(store, duals, tolerance, descent.threads)
         try:
             descent.solve(unsolved)
-        except _SinglePrecisionError:
+        except safeguards.SinglePrecisionError:
             store.require(inner.needs, is_double=True)
             descent.solve(unsolved)
         for dual in duals:
             solutions.append(dual.solution())
-            descent.check_precision(solutions[-1].coefficients, store.norms[store.groups], "d")
+            coefficients, norms = solutions[-1].coefficients, store.norms[store.groups]
+            safeguards.check_precision(coefficients, norms, tolerance, is_double=True)
     return solutions
 
 
-def _rows_would_pay(store: RowStore, problems: Sequence[Problem]) -> bool:
-    """Whole rows cost twice as much as one exact scoring, so they must be shared, and must fit.
+def _rows_would_be_wasted(store: RowStore, problems: Sequence[Problem]) -> bool:
+    """Whole rows cost over twice as much as one exact scoring, so they must be shared, and fit.
 
-    A problem with held-out examples is usually one of several folds or settings.
+    A problem with held-out examples is usually one of several folds or settings, which share them.
     """
     size = len(store.slots)
-    if size < _FEWEST_FOR_ESTIMATES or len(store.members):
-        return True
+    is_explicit = native.is_explicit(store.prepared.kernel)
+    if is_explicit or size < _FEWEST_FOR_ESTIMATES or len(store.members):
+        return False
     is_alone = len(problems) == 1 and len(problems[0].targets) == len(store)
-    return not is_alone and size <= 3 * store.limit
+    return is_alone or size > 3 * store.limit
 
 
 @dataclass
@@ -125,55 +108,21 @@ class _Descent:
     """The gaps to which the last round solved on its working set."""
 
     def solve(self, duals: Sequence[Dual]) -> None:
-        if not duals:
-            return
-        if not self._turns_to_estimates():
+        if duals and not self._turns_to_estimates():
             self._solve_on_rows(duals)
-        if self._turns_to_estimates():
-            self._solve_on_estimates(duals)
+            duals = [dual for dual in duals if dual.gap() > self.tolerance]
+        if duals:
+            estimates.solve(self.store, duals, self.tolerance, self.threads)
 
     def _turns_to_estimates(self) -> bool:
         return self.inner is SMO and self.store.lacks_rows and self.store.turn_to_estimates()
-
-    def _solve_on_estimates(self, duals: Sequence[Dual]) -> None:
-        for done, dual in enumerate(duals):
-            stage = weight_vectors.progress_stage(done, len(duals))
-            if done % native.PROBLEMS_AT_ONCE == 0:
-                batch = duals[done : done + native.PROBLEMS_AT_ONCE]
-                find_starts(self.store, batch, self.threads, stage)
-            self.store.dismiss_members()
-            self.rounds = 0
-            estimate = Estimate(self.store, dual)
-            is_solved = False
-            while not is_solved:
-                self._follow_estimates(dual, estimate, stage)
-                is_solved = estimate.verify(self.tolerance)
-
-    def _follow_estimates(self, dual: Dual, estimate: Estimate, stage: str) -> None:
-        """Run rounds until it is time to score all examples exactly."""
-        store, everything = self.store, np.ones(len(self.store.slots), dtype=bool)
-        gap = dual.gap()
-        while gap > self.tolerance:
-            self._count_round([dual], gap)
-            progress.report_convergence(f"{stage}, round {self.rounds}", gap, self.tolerance)
-            store.admit(choose_on_estimates(store, dual, self.tolerance, estimate.doubt))
-            estimate.score_new_members()
-            # With some slack among the members, the last violators find little to move.
-            least_goal = (0.6 if gap > 2 * self.tolerance else 0.9) * self.tolerance
-            part = dual.part(store.members, everything, max(least_goal, 0.1 * gap))
-            self.inner.solve(store.gram, [part], self.threads)
-            estimate.follow(part)
-            self.check_precision(dual.coefficients, store.norms, store.matrix.dtype.char)
-            if estimate.has_had_its_share:
-                return
-            gap = dual.gap()
 
     def _solve_on_rows(self, duals: Sequence[Dual]) -> None:
         """Stops early if the store turns to estimates."""
         store, everything = self.store, np.ones(len(self.store.slots), dtype=bool)
         self.promised = {}
         starts = np.array([dual.coefficients for dual in duals])
-        self.check_precision(starts, store.norms, store.matrix.dtype.char)
+        safeguards.check_precision(starts, store.norms, self.tolerance, store.is_double)
         wanted = np.flatnonzero((store.slots >= 0) | starts.any(axis=0))
         if len(wanted) <= store.limit:
             store.admit(wanted)
@@ -184,10 +133,11 @@ class _Descent:
     def _descend(self, duals: Sequence[Dual], active: Mask, goal: float) -> None:
         """Only the active variables move, and only their sums follow."""
         store = self.store
-        while gaps := {dual: gap for dual in duals if (gap := dual.gap(active)) > goal}:
-            if self._turns_to_estimates():
+        while True:
+            gaps = {dual: dual.gap(active) for dual in duals}
+            duals = [dual for dual in duals if gaps[dual] > goal]
+            if not duals or self._turns_to_estimates():
                 return
-            duals = list(gaps)
             if active.all():
                 self.violation = max(gaps.values())
             is_crowded = len(store.members) == store.limit < len(active)
@@ -204,23 +154,15 @@ class _Descent:
             else:
                 self._run_round(moving, [gaps[dual] for dual in moving], active)
             after = np.array([dual.coefficients for dual in moving])
-            self.check_precision(after, store.norms, store.matrix.dtype.char)
+            safeguards.check_precision(after, store.norms, self.tolerance, store.is_double)
             for dual, change in zip(moving, store.sums(after - before, stale), strict=True):
                 dual.sums += change
 
-    def _count_round(self, duals: Sequence[Dual], gap: float) -> None:
-        store, size = self.store, len(self.store.slots)
-        self.rounds += 1
-        steps = max(dual.steps for dual in duals)
-        if steps > max(MOST_STEPS, 1000 * size) or self.rounds > 2000 * size / store.limit:
-            raise InputError(
-                f"training does not converge: after {steps:,} steps the optimality conditions are "
-                f"violated by {gap:.2g}, and the tolerance is {self.tolerance:g}; {_ADVICE}"
-            )
-
     def _run_round(self, duals: Sequence[Dual], gaps: Sequence[float], active: Mask) -> None:
         store, size = self.store, len(active)
-        self._count_round(duals, max(gaps))
+        self.rounds += 1
+        steps = max(dual.steps for dual in duals)
+        safeguards.check_progress(store, self.rounds, steps, max(gaps), self.tolerance)
         if self.inner.starts_anew:
             self._check_restarts(duals)
         wanted = choose(
@@ -256,13 +198,4 @@ class _Descent:
                 f"a memory budget of {store.budget / GIGABYTE:g} GB is too small: it leaves LIBSVM "
                 f"room for {store.limit:,} support vectors, and this problem needs more; raise "
                 f"{parameter('memory')}, or use {parameter('solver', 'embedded')}"
-            )
-
-    def check_precision(self, coefficients: Floats, norms: Floats, dtype: str) -> None:
-        if not rounding_error(coefficients, norms, dtype) * norms.max() <= self.tolerance:
-            if dtype == "f":
-                raise _SinglePrecisionError
-            raise InputError(
-                f"training cannot converge: with coefficients of {np.abs(coefficients).max():.2g}, "
-                f"rounding errors exceed the tolerance of {self.tolerance:g}; {_ADVICE}"
             )

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from svmtk_bridge.arrays import Floats
 from svmtk_bridge.native import Part
-from svmtk_bridge.solvers import embedded
+from svmtk_bridge.solvers import embedded, safeguards
 
 _IMPORT_BYTES = 140 * 10**6
 
@@ -55,7 +55,7 @@ def _fit(gram: NDArray[Any], part: Part) -> Floats:
         out[:] = gram[row].take(rows)
     # The matrix is given, so a cache saves little, and shrinking would have to reorder all of it.
     machine.set_params(kernel="precomputed", tol=part.tolerance, cache_size=2, shrinking=False)
-    machine.set_params(max_iter=embedded.MOST_STEPS)
+    machine.set_params(max_iter=safeguards.MOST_STEPS)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         machine.fit(matrix, targets, sample_weight=costs)
     return np.bincount(rows[machine.support_], machine.dual_coef_[0], len(gram)).astype(float)

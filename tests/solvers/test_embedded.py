@@ -11,7 +11,7 @@ import pytest
 from sklearn.svm import SVC, SVR
 
 from svmtk_bridge import Example, InputError, Kernel
-from svmtk_bridge.solvers import embedded, libsvm, rows
+from svmtk_bridge.solvers import embedded, libsvm, rows, safeguards
 from svmtk_bridge.solvers.dual import Dual
 from svmtk_bridge.solvers.embedded import solve_all
 from svmtk_bridge.solvers.problem import Problem
@@ -166,7 +166,7 @@ def overlapping(size, c, dimensions=3):
 
 @pytest.mark.parametrize(("size", "dimensions", "c"), [(100, 3, 1e8), (1200, 20, 1e5)])
 def test_a_huge_c_converges_in_few_steps(size, dimensions, c, monkeypatch):
-    monkeypatch.setattr(embedded, "MOST_STEPS", 10**6)
+    monkeypatch.setattr(safeguards, "MOST_STEPS", 10**6)
     points, store, problem = overlapping(size, c, dimensions)
     assert_optimal(points @ points.T, problem, *solve_all(store, [problem]))
     assert store.is_double

@@ -8,7 +8,7 @@ import pytest
 from sklearn.svm import SVC, SVR
 
 from svmtk_bridge import InputError, Kernel
-from svmtk_bridge.solvers import embedded, libsvm
+from svmtk_bridge.solvers import embedded, libsvm, safeguards
 from svmtk_bridge.solvers.problem import Problem
 from svmtk_bridge.solvers.rows import RowStore
 from tests.sample_examples import make_examples
@@ -90,7 +90,7 @@ def test_both_find_a_stationary_point_of_an_indefinite_kernel(size):
 
 
 def test_where_libsvm_stops_short_the_embedded_solver_takes_over(monkeypatch):
-    monkeypatch.setattr(embedded, "MOST_STEPS", 10**5)
+    monkeypatch.setattr(safeguards, "MOST_STEPS", 10**5)
     random = np.random.default_rng(0)
     points = random.normal(size=(100, 3))
     problem = Problem(np.sign(points[:, 0] + random.normal(size=100)), np.full(100, 1e8))
