@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmtk_bridge.conversion.further_views import FURTHER_VIEWS
+from svmtk_bridge.conversion.further_views import FURTHER_VIEWS, Subject
 from svmtk_bridge.conversion.hashing import names_by_index
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.conversion.stored_sentences import restore
@@ -49,8 +49,9 @@ def dissect(example: Example, stored: StoredSentence, recipe: Recipe) -> Anatomy
         spans, trees = tuple(task.spans(sentence, candidate)), tuple(map(task.shape, wholes))
         views = [each.name for each in task.chosen_views]
         names = [names_by_index(features)]
+        subject = Subject(sentence, task.parts(sentence, candidate))
         for view in views[1:]:
-            names.append(FURTHER_VIEWS[view].names(sentence) if view in FURTHER_VIEWS else {})
+            names.append(FURTHER_VIEWS[view].names(subject) if view in FURTHER_VIEWS else {})
         return Anatomy(sentence, spans, trees, wholes, names, views)
     raise InputError(
         f"{example.place or stored.document}: the recipe does not make this example from "

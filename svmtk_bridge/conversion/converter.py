@@ -240,7 +240,7 @@ class Converter:
     def subjects(self, sentences: Sequence[SentenceCandidates]) -> list[Subject]:
         """What each candidate is about, for the further views."""
         return [
-            Subject(each.sentence, self.task.spans(each.sentence, candidate))
+            Subject(each.sentence, self.task.parts(each.sentence, candidate))
             for each in sentences
             for candidate in each.candidates
         ]

@@ -67,8 +67,8 @@ class Recipe(Options):
     word_classes : the `checksum` of a table from `read_word_classes`.
     vectors, layer, dimensions : the source of word vectors, an encoder's layer, and the number of
         dimensions that they are projected to.
-    views : which of "words", "characters", "text-vector" and "attention" to add; by default all
-        that the task and the vectors offer.
+    views : the names of the further views to add, such as "words" or "attention"; by default
+        all that the task and the vectors offer.
     precision : "int8", "bfloat16" or "float32" for an encoder; by default the fastest here.
     revision, fingerprint, projection, type_pairs_seen, view_weights : conversion fills them in.
     """

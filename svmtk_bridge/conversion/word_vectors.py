@@ -16,7 +16,7 @@ from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.examples import Example
 from svmtk_bridge.files import StrPath
-from svmtk_bridge.tasks.views import ATTENTION, OF_ENCODERS, TEXT_VECTOR
+from svmtk_bridge.tasks.views import ATTENTION, LOWER_LAYER, OF_ENCODERS, TEXT_VECTOR
 from svmtk_bridge.vectors.encoder import FASTEST, Encoder
 from svmtk_bridge.vectors.projection import Projection
 from svmtk_bridge.vectors.sources import open_source
@@ -95,7 +95,7 @@ def fit_vectors(
             f"{parameter('dimensions', dimensions)}: the vectors of {source.name} have only {size}"
         )
     source.prefetch(sentences, cluster)
-    sample = sentences[:: math.ceil(len(sentences) / _SENTENCES_FITTED)]
+    sample = fitting_sample(sentences)
     words = np.concatenate([source.of(sentence).astype(np.float16) for sentence in sample])
     words = words[words.any(axis=1)]
     coverage = _coverage(source, sample)
@@ -108,6 +108,11 @@ def fit_vectors(
             f"input's language, and that its keys are plain words"
         )
     return WordVectors(source, Projection.fit(words, dimensions))
+
+
+def fitting_sample(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+    """As many of the sentences as a projection needs, evenly spread."""
+    return sentences[:: math.ceil(len(sentences) / _SENTENCES_FITTED)]
 
 
 def stored_vectors(recipe: Recipe, tables: Tables, moved: StrPath | None) -> WordVectors | None:
@@ -135,7 +140,9 @@ def _open(recipe: Recipe, precision: str | None, moved: str | None = None) -> Ve
         precision,
         fingerprint=recipe.fingerprint,
         moved=moved,
-        wants=Wants(text=TEXT_VECTOR in views, attention=ATTENTION in views),
+        wants=Wants(
+            text=TEXT_VECTOR in views, attention=ATTENTION in views, lower=LOWER_LAYER in views
+        ),
     )
     if recipe.revision not in (None, source.revision):
         raise InputError(

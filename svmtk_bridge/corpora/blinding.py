@@ -3,13 +3,17 @@
 A parser stumbles over names such as `IL-2 receptor beta`, and a model learns them by heart.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from svmtk_bridge.corpora.document import Sentence
+from svmtk_bridge.corpora.document import Sentence, Token
 from svmtk_bridge.corpora.passages import Passage
 from svmtk_bridge.corpora.spacy_parser import SpacyParser
 
 PLACEHOLDER = "Entity"
+_NAME_KEY = "HiddenName"
+"""In a placeholder's MISC: a number that the sentence's equal names share."""
 
 
 def blinded(sentence: Sentence, parser: SpacyParser) -> Sentence:
@@ -33,4 +37,18 @@ def blinded(sentence: Sentence, parser: SpacyParser) -> Sentence:
         replace(each, start=words_before[each.start], end=words_before[each.end])
         for each in sentence.mentions
     )
-    return replace(sentence, tokens=parse.tokens, mentions=mentions, offsets=(), lines=())
+    tokens = list(parse.tokens)
+    numbers: dict[tuple[str, ...], int] = {}
+    for start, end in pairwise(sorted(edges)):
+        if start in hidden:
+            number = numbers.setdefault(name_of(sentence.tokens[start:end]), len(numbers) + 1)
+            token = tokens[words_before[start]]
+            tokens[words_before[start]] = replace(
+                token, misc={**token.misc, _NAME_KEY: str(number)}
+            )
+    return replace(sentence, tokens=tuple(tokens), mentions=mentions, offsets=(), lines=())
+
+
+def name_of(tokens: Sequence[Token]) -> tuple[str, ...]:
+    """What is equal for two mentions of one name in a sentence, whether or not it is blinded."""
+    return tuple(token.misc.get(_NAME_KEY) or token.form.casefold() for token in tokens)

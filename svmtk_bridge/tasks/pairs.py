@@ -10,7 +10,7 @@ from svmtk_bridge.errors import InputError, parameter
 from svmtk_bridge.tasks.candidates import Candidate, Features, Representation
 from svmtk_bridge.tasks.sentences import Sentences
 from svmtk_bridge.tasks.text_features import alignment_features, content_lemmas, similarity_features
-from svmtk_bridge.tasks.views import FEATURES, POOLS, View
+from svmtk_bridge.tasks.views import ATTENTION, FEATURES, FIRST_TEXT, POOLS, View
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.sentence_trees import SHARED, part
 from svmtk_bridge.trees.tree import Tree
@@ -22,7 +22,12 @@ class Pairs(Sentences):
     styles: ClassVar = {"shallow": Sentences.styles["shallow"], **Sentences.styles}
     vector_style = "shallow"
     views = (View(FEATURES, "linear@"),)
-    vector_views = (View(FEATURES, "linear@", 4), View(POOLS, "rbf@:g=0.5", 2))
+    vector_views = (
+        View(FEATURES, "linear@", 4),
+        View(POOLS, "rbf@:g=0.5", 2),
+        View(ATTENTION, "rbf@:g=0.5", 4),
+        View(FIRST_TEXT, "linear@", 2),
+    )
     measure = "f1"
     texts_in_row = 2
 
@@ -36,7 +41,7 @@ class Pairs(Sentences):
             )
 
     def representer(self, sentence: Sentence) -> Callable[[Candidate], Representation]:
-        first, second = _parts(sentence)
+        first, second = (part(sentence, each.start, each.end) for each in sentence.mentions)
         shared = content_lemmas(first.tokens) & content_lemmas(second.tokens)
         wholes = tuple(self.whole_tree(_marked(text, shared)) for text in (first, second))
         trees = tuple(str(self.shape(whole)) for whole in wholes)
@@ -47,6 +52,9 @@ class Pairs(Sentences):
         """Only the second text, such as an answer."""
         return [(each.start, each.end) for each in sentence.mentions[1:]]
 
+    def parts(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
+        return [(each.start, each.end) for each in sentence.mentions]
+
     def pools(self, sentence: Sentence, candidate: Candidate, whole: Tree) -> list[Sequence[int]]:
         return [range(each.start, each.end) for each in sentence.mentions]
 
@@ -56,10 +64,6 @@ class Pairs(Sentences):
 
     def texts(self, sentence: Sentence) -> tuple[str, ...]:
         return tuple(words.text(sentence.tokens[m.start : m.end]) for m in sentence.mentions)
-
-
-def _parts(sentence: Sentence) -> list[Sentence]:
-    return [part(sentence, each.start, each.end) for each in sentence.mentions]
 
 
 def _marked(text: Sentence, shared: set[str]) -> Sentence:

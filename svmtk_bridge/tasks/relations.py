@@ -21,7 +21,15 @@ from svmtk_bridge.tasks.candidates import (
 from svmtk_bridge.tasks.relation_features import relation_features
 from svmtk_bridge.tasks.styles import NODE_FEATURES, roles, word_centred
 from svmtk_bridge.tasks.task import Annotation, Task, require_at_most
-from svmtk_bridge.tasks.views import ATTENTION, FEATURES, POOLS, View
+from svmtk_bridge.tasks.views import (
+    ATTENTION,
+    CONTEXT,
+    FEATURES,
+    LOWER_LAYER,
+    POOLS,
+    SENTENCE,
+    View,
+)
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.reshaping import lift_function_words, merge_mentions
 from svmtk_bridge.trees.tree import Tree
@@ -58,10 +66,14 @@ class Relations(Task):
         "words": word_centred(connecting_path, "role"),
     }
     vector_style = "words"
+    views = (View(FEATURES, "linear@"), View(CONTEXT, "rbf@:g=0.7"))
     vector_views = (
         View(FEATURES, "linear@", 2),
         View(POOLS, "rbf@:g=0.25", 4),
         View(ATTENTION, "linear@"),
+        View(CONTEXT, "rbf@:g=0.7", 4),
+        View(SENTENCE, "rbf@:g=0.5"),
+        View(LOWER_LAYER, "rbf@:g=0.27", 8),
     )
     keys = (
         "directed", "implicit", "mention_types", "symmetric", "ordered", "type_pairs",

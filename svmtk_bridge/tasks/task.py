@@ -176,6 +176,10 @@ class Task(ABC):
         """The range of tokens of each part of the candidate, such as a relation's arguments."""
         return []
 
+    def parts(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
+        """The ranges of tokens that the further views look at."""
+        return self.spans(sentence, candidate)
+
     def pools(self, sentence: Sentence, candidate: Candidate, whole: Tree) -> list[Sequence[int]]:
         """The sets of tokens whose mean word vectors describe the candidate. One may be empty."""
         spans = self.spans(sentence, candidate) or [(0, len(sentence.tokens))]

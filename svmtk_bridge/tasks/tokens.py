@@ -20,7 +20,7 @@ from svmtk_bridge.tasks.candidates import (
 from svmtk_bridge.tasks.styles import roles, word_centred
 from svmtk_bridge.tasks.task import Annotation, Task
 from svmtk_bridge.tasks.token_features import Column, token_features
-from svmtk_bridge.tasks.views import FEATURES, POOLS, View
+from svmtk_bridge.tasks.views import FEATURES, LOWER_LAYER, POOLS, View
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.contexts import context_texts
 from svmtk_bridge.trees.tree import Tree
@@ -38,7 +38,11 @@ class Tokens(Task):
         "words": word_centred(neighbourhood, "role", "pos"),
     }
     vector_style = "words"
-    vector_views = (View(FEATURES, "linear@", 0.5), View(POOLS, "rbf@:g=0.16", 2))
+    vector_views = (
+        View(FEATURES, "linear@", 0.5),
+        View(POOLS, "rbf@:g=0.16", 2),
+        View(LOWER_LAYER, "rbf@:g=0.5", 2),
+    )
     keys = ("target",)
     ids = ("token",)
     finds = "entities"

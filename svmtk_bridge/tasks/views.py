@@ -14,11 +14,19 @@ CHARACTERS = "characters"
 TEXT_VECTOR = "text-vector"
 """The mean of an encoder's last layer."""
 ATTENTION = "attention"
-"""An encoder's attention between the two arguments of a relation."""
+"""An encoder's attention between the two arguments of a relation, or the two texts of a pair."""
+CONTEXT = "context"
+"""Sparse features of the sentence around a relation's arguments."""
+SENTENCE = "sentence"
+"""The mean of a sentence's word vectors, before they are projected."""
+FIRST_TEXT = "first-text"
+"""The same for the first text of a pair, which an encoder has read beside the second."""
+LOWER_LAYER = "lower-layer"
+"""The candidate's words in the layer half as high, whose states say more of each word itself."""
 
-FURTHER = (WORDS, CHARACTERS, TEXT_VECTOR, ATTENTION)
+FURTHER = (WORDS, CHARACTERS, TEXT_VECTOR, ATTENTION, CONTEXT, SENTENCE, FIRST_TEXT, LOWER_LAYER)
 """The views that a recipe chooses, in the order of their vectors."""
-OF_ENCODERS = (TEXT_VECTOR, ATTENTION)
+OF_ENCODERS = (TEXT_VECTOR, ATTENTION, FIRST_TEXT, LOWER_LAYER)
 
 
 @dataclass(frozen=True)

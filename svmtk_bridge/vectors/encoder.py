@@ -47,7 +47,7 @@ _CACHE_VERSION = 2
 """It rises whenever the same settings come to give other vectors, so that the old are not used."""
 
 # What the cache holds of a text.
-_WORDS, _TEXT, _ATTENTION = "words", "text", "attention"
+_WORDS, _LOWER, _TEXT, _ATTENTION = "words", "lower", "text", "attention"
 
 
 class Encoder:
@@ -129,13 +129,15 @@ class Encoder:
             return np.zeros((0, 0), np.float16)
         return self._values(self._text(sentence), _WORDS).reshape(len(sentence.tokens), -1)
 
+    def lower_vectors(self, sentence: Sentence) -> Matrix:
+        """The same in the layer half as high. It needs `Wants(lower=True)`."""
+        return self._values(self._text(sentence), _LOWER).reshape(len(sentence.tokens), -1)
+
     def text_vector(self, sentence: Sentence) -> Matrix:
         """The mean of the last layer's states, of unit length. It needs `Wants(text=True)`.
 
         A model of sentence-transformers that pools by its first piece gives that piece's state.
         """
-        if not self.wants.text:
-            raise ValueError("this encoder was opened without Wants(text=True)")
         return self._values(self._text(sentence), _TEXT)
 
     def attention(self, sentence: Sentence, first: Range, second: Range) -> Matrix:
@@ -151,8 +153,6 @@ class Encoder:
         For each head of each layer up to `layer`, the share of the first mention's attention that
         goes to the second, from 0 to 1. Then the same from the second to the first.
         """
-        if not self.wants.attention:
-            raise ValueError("this encoder was opened without Wants(attention=True)")
         table = self._latest_table
         if table is None or table.sentence is not sentence:
             text = self._text(sentence)
@@ -178,6 +178,8 @@ class Encoder:
     def _keys(self, text: Text) -> dict[str, str]:
         """The cache's key for each thing that is wanted of the text."""
         keys = {_WORDS: json.dumps([_WORDS, text.string, text.words])}
+        if self.wants.lower:
+            keys[_LOWER] = json.dumps([_LOWER, text.string, text.words])
         if self.wants.text:
             keys[_TEXT] = json.dumps([_TEXT, text.string])
         if self.wants.attention:
@@ -189,7 +191,10 @@ class Encoder:
 
     def _values(self, text: Text, kind: str) -> Matrix:
         """In the cache's half precision, whether or not they come from there."""
-        values = self._cache.get(self._keys(text)[kind])
+        keys = self._keys(text)
+        if kind not in keys:
+            raise ValueError(f"this encoder was opened without Wants({kind}=True)")
+        values = self._cache.get(keys[kind])
         if values is None:
             self._cache.make_room()
             for readings in self._read([text]):
@@ -301,4 +306,9 @@ class _AttentionTable:
 
 
 def _arrays(reading: Reading) -> dict[str, Tensor]:
-    return {_WORDS: reading.words, _TEXT: reading.text, _ATTENTION: reading.attention}
+    return {
+        _WORDS: reading.words,
+        _LOWER: reading.lower,
+        _TEXT: reading.text,
+        _ATTENTION: reading.attention,
+    }

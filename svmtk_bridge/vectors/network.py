@@ -26,6 +26,8 @@ class States:
 
     chosen: Tensor
     """Those of the chosen layer."""
+    lower: Tensor
+    """Those of the layer half as high."""
     last: Tensor
     """Those of the highest layer that was run: the last one, if a text's vector is wanted."""
 

@@ -107,14 +107,13 @@ class OnnxNetwork:
         """The states of the windows. See `Network`."""
         embedded = self._pieces[ids] + self._positions[: ids.shape[1]]
         (states,) = self._embedding_norm.run(None, {"states": embedded})
-        chosen = states
+        layers = [states]
         for number, session in enumerate(self._sessions, start=1):
             states, attention = session.run(None, {"states": states})
+            layers.append(states)
             if self._wants.attention and number <= self._layer:
                 attend(attention)
-            if number == self._layer:
-                chosen = states
-        return States(chosen, states)
+        return States(layers[self._layer], layers[self._layer // 2], layers[-1])
 
     def _position_vectors(self) -> Tensor:
         """What is added to a piece's vector at each position."""

@@ -21,6 +21,8 @@ class Reading:
 
     words: Tensor
     """Words by dimensions, of unit length."""
+    lower: Tensor
+    """The same in the layer half as high."""
     text: Tensor
     """The highest layer's vector of the whole text, of unit length."""
     attention: Tensor
@@ -44,6 +46,7 @@ class Part:
 
     first_word: int
     word_sums: Tensor
+    """The chosen layer and the lower one, by words, by dimensions."""
     text_sum: Tensor
     mentions: list[int]
     """The mentions that the window holds, by their places among the text's."""
@@ -99,9 +102,10 @@ def run_batch(network: Network, pools_first_piece: bool, batch: Batch) -> list[P
 
     states = network.run(np.array([job.window.ids for job in batch], np.int64), attend)
     pooled = states.last[:, :1] if pools_first_piece else states.last
+    both_layers = np.stack([states.chosen, states.lower], axis=1)
     return [
-        view.part(chosen, last.sum(axis=0))
-        for view, chosen, last in zip(views, states.chosen, pooled, strict=True)
+        view.part(layers, last.sum(axis=0))
+        for view, layers, last in zip(views, both_layers, pooled, strict=True)
     ]
 
 
@@ -137,14 +141,15 @@ class _WindowView:
 def _joined(text: Text, parts: Sequence[Part]) -> Reading:
     """What several windows hold gets their mean. Mentions that share none get no attention."""
     count = len(text.mentions)
-    words = np.zeros((len(text.words), len(parts[0].text_sum)), np.float32)
+    words = np.zeros((2, len(text.words), len(parts[0].text_sum)), np.float32)
     attention = np.zeros((count, count, parts[0].attention.shape[2]), np.float32)
     shared_windows = np.zeros((count, count, 1), np.float32)
     for part in parts:
-        words[part.first_word : part.first_word + len(part.word_sums)] += part.word_sums
+        words[:, part.first_word : part.first_word + part.word_sums.shape[1]] += part.word_sums
         pairs = np.ix_(part.mentions, part.mentions)
         attention[pairs] += part.attention
         shared_windows[pairs] += 1
     attention /= np.maximum(shared_windows, 1)
     whole = np.sum([part.text_sum for part in parts], axis=0)
-    return Reading(unit(words), unit(whole), attention)
+    chosen, lower = unit(words)
+    return Reading(chosen, lower, unit(whole), attention)

@@ -82,7 +82,8 @@ class TorchNetwork:
                 else:
                     # A model such as Longformer or FNet has no attention between all pieces.
                     attend(np.zeros((windows, 1, pieces, pieces), np.float32))
-        return States(_array(output.hidden_states[self._layer]), _array(output.last_hidden_state))
+        chosen, lower = output.hidden_states[self._layer], output.hidden_states[self._layer // 2]
+        return States(_array(chosen), _array(lower), _array(output.last_hidden_state))
 
     def _output(self, ids: Ids) -> Any:
         return _call(
@@ -122,7 +123,7 @@ class CutNetwork:
     def run(self, ids: Ids, attend: AttentionSink) -> States:
         """The states of the windows. See `Network`."""
         states = _array(_call(self._model, ids).last_hidden_state)
-        return States(states, states)
+        return States(states, states, states)
 
 
 def _load(files: EncoderFiles, precision: str, **options: object) -> Any:

@@ -24,10 +24,12 @@ class Wants:
     ----------
     text : A vector of the whole sentence. It needs all of the encoder's layers.
     attention : The attention between the sentence's mentions.
+    lower : The words' vectors in the layer that is half as high, rounded down.
     """
 
     text: bool = False
     attention: bool = False
+    lower: bool = False
 
 
 ONLY_WORDS = Wants()
