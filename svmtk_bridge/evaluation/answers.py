@@ -166,32 +166,41 @@ class AnswerKey:
         return scores
 
     def best_threshold(self, values: Floats, measure: str) -> float:
-        """The threshold with the best score, or of equally good ones that nearest to 0.
-
-        The candidates are 0, and those at which about as many examples are positive as truly are.
-        A ranking measure is the same at any threshold, so F1 stands in for it.
-        """
+        """The threshold from which the best score on new examples can be expected."""
         if not (self.classes.has_threshold and NEGATIVE in self.labels):
             return 0
         positives = int(np.count_nonzero(self.labels != NEGATIVE))
-        return self._best_of(candidate_cuts(values.max(axis=1), positives), values, measure)
+        return self._mean_of_good_cuts(values.max(axis=1), positives, values, measure)
 
-    def _best_of(self, cuts: Sequence[float], values: Floats, measure: str) -> float:
+    def _mean_of_good_cuts(
+        self, contenders: Floats, positives: int, values: Floats, measure: str
+    ) -> float:
+        """The mean of some cuts through the `contenders`, each weighted by its score.
+
+        The one best cut is largely chance. So a cut that is one standard error behind it still
+        has 1/e of its weight. A ranking measure is the same at any cut, so F stands in for it.
+        """
+        contenders = contenders[np.isfinite(contenders)]
+        if not len(contenders):
+            return 0
         name = "f1" if measure in RANKING_MEASURES else measure
-        return max(cuts, key=lambda cut: self.measured(values, self.decode(values, cut), name))
+        cuts = _candidate_cuts(contenders, positives)
+        scores = np.array([self.measured(values, self.decode(values, cut), name) for cut in cuts])
+        best = scores.max()
+        count = len(values) if name == "accuracy" else max(positives, 1)
+        standard_error = math.sqrt((best * (1 - best) + 1 / count) / count)
+        threshold = float(np.average(cuts, weights=np.exp((scores - best) / standard_error)))
+        # Short to print, yet finer than the values, which a small C packs closely.
+        digits = max(3, 1 - math.floor(math.log10(np.ptp(contenders) or 1)))
+        return round(threshold, digits)
 
 
-def candidate_cuts(values: Floats, positives: int) -> list[float]:
-    """0, and the thresholds that about so many of the values pass; the nearest to 0 first."""
-    highest = np.sort(values[np.isfinite(values)])[::-1]
-    if not len(highest):
-        return [0]
+def _candidate_cuts(values: Floats, positives: int) -> list[float]:
+    """0, and the thresholds that about so many of the values pass."""
+    highest = np.sort(values)[::-1]
     between = np.append((highest[:-1] + highest[1:]) / 2, highest[-1] - 0.01)
     counts = np.rint(_RATIOS * positives).astype(np.intp)
-    # Short to print, yet finer than the values, which a small C packs closely.
-    digits = max(3, 1 - math.floor(math.log10(np.ptp(highest) or 1)))
-    cuts = between[np.clip(counts, 1, len(between)) - 1].round(digits).tolist()
-    return sorted({0.0, *cuts}, key=lambda cut: (abs(cut), cut))
+    return sorted({0.0, *between[np.clip(counts, 1, len(between)) - 1].tolist()})
 
 
 def group_numbers(examples: Sequence[Example]) -> Indices | None:

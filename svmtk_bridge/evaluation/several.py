@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge.arrays import Floats, Indices
-from svmtk_bridge.evaluation.answers import AnswerKey, candidate_cuts
+from svmtk_bridge.evaluation.answers import AnswerKey
 from svmtk_bridge.evaluation.ranking import areas
 from svmtk_bridge.evaluation.scores import Scores
 from svmtk_bridge.examples import Example
@@ -113,7 +113,7 @@ class SetKey(AnswerKey):
         return replace(scores, auc=auc, average_precision=average_precision)
 
     def best_threshold(self, values: Floats, measure: str) -> float:
-        return self._best_of(candidate_cuts(values.ravel(), int(self.gold.sum())), values, measure)
+        return self._mean_of_good_cuts(values.ravel(), int(self.gold.sum()), values, measure)
 
     def calibrated(self, model: Model, positions: Indices, values: Floats, measure: str) -> Model:
         """Each class's bias moves until equal values mean equal probabilities, for all classes.
