@@ -72,7 +72,7 @@ class Tuner:
 
         if searched == len(data.examples):
             # The search has held out every example, so its trials give the score.
-            blocks, finalists, caution = search.blocks, trials, choices.caution
+            blocks, finalists, caution = search.blocks, trials, search.caution
             bag_values = search.held_out(bag, search.folds).values if bag else None
             held_out = HeldOut(np.arange(searched), trials[setting].values, {})
         else:

@@ -1,7 +1,6 @@
 """The views that some examples offer, and so the kernel that suits them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from svmtk_bridge.conversion.recipe import recipe_of
 from svmtk_bridge.examples import Example
@@ -36,10 +35,10 @@ def views_of(examples: Sequence[Example]) -> tuple[View, ...]:
     vectors = examples[0].vectors
     if recipe and style and (recipe.vectors or recipe.views):
         trees = View(TREE, style.smoothed if recipe.vectors else style.kernel)
-        return trees, *_numbered(recipe.rules.chosen_views)
-    if len(vectors) == 2 and len(references(vectors[1:])):
+        return trees, *_numbered(recipe.rules.chosen_views, len(examples))
+    if len(references(vectors[1:2])):
         # The file has lost its notes, and still has its pools of word vectors.
-        return View(TREE, (style or Style).smoothed), *_numbered(Task.vector_views)
+        return View(TREE, (style or Style).smoothed), *_numbered(Task.vector_views, len(examples))
     trees = View(TREE, _tree_kernel(examples, style))
     if has_word_space(examples):
         trees = View(TREE, "sptk:sim=kelp,cap=20")
@@ -70,9 +69,8 @@ def kernel_of(views: Sequence[View]) -> str:
     )
 
 
-def _numbered(views: Sequence[View]) -> list[View]:
-    """Give each view the position of its vector."""
-    return [
-        replace(view, kernel=view.kernel.replace("@", f"@{position}"))
-        for position, view in enumerate(views)
-    ]
+def _numbered(views: Sequence[View], examples: int) -> Iterator[View]:
+    """Give each view the position of its vector, and no weight if the examples are too few."""
+    for position, view in enumerate(views):
+        weight = view.weight if examples >= view.fewest_examples else 0
+        yield View(view.name, view.kernel.replace("@", f"@{position}"), weight)

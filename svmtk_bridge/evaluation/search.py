@@ -16,19 +16,20 @@ from svmtk_bridge.evaluation.tuning import FoldFit, HeldOut, fit_folds, judge, p
 from svmtk_bridge.kernels import Kernel
 from svmtk_bridge.solvers.matrices import ON_MATRIX, MatrixSet
 from svmtk_bridge.solvers.one_against_all import Solutions
-from svmtk_bridge.tasks.views import CHARACTERS, FEATURES, WORDS, View
+from svmtk_bridge.tasks.views import CHARACTERS, FEATURES, TREE, WORDS, View
 
 Views = tuple[View, ...]
 
 USUAL_COST = 2.25
 """C times the examples' variance under the kernel, so that a kernel's scale does not matter."""
-CAUTION = 2.0
-"""The standard errors by which a setting must beat the default."""
 
+_CAUTION, _CAUTION_WITH_FEW = 1.0, 2.0
+"""The standard errors by which a setting must beat the default."""
+_FEW_EXAMPLES = 400
 _COST_STEP = 3
 _MOST_COST_STEPS = 3
 _OTHER_COST_FACTOR = 3.0
-_WEIGHT_FACTORS = (0, 4)
+_WEIGHT_STEP = 4
 _PLAIN_MIXTURES = ({WORDS, CHARACTERS}, {FEATURES, WORDS, CHARACTERS})
 """TF-IDF alone, and all that owes nothing to a tree or an encoder."""
 _DECAY_FACTORS = (2, 0.5)
@@ -58,9 +59,8 @@ class Choices:
     cost_factors: Sequence[float] = ()
 
     @property
-    def caution(self) -> float:
-        """The standard errors that a gain must exceed. Among listed settings, the best wins."""
-        return CAUTION if max(map(len, (self.kernels, self.cs, self.cost_factors))) < 2 else 0
+    def has_alternatives(self) -> bool:
+        return max(map(len, (self.kernels, self.cs, self.cost_factors))) > 1
 
 
 @dataclass(eq=False)
@@ -74,8 +74,20 @@ class Search:
     _starts: dict[Fold, Solutions] = field(default_factory=dict)
 
     @property
+    def caution(self) -> float:
+        """The standard errors that a gain must exceed. Among listed settings, the best wins."""
+        if self.choices.has_alternatives:
+            return 0
+        return _CAUTION_WITH_FEW if self._has_few_examples else _CAUTION
+
+    @property
+    def _has_few_examples(self) -> bool:
+        """With so few, each further trial is mostly one more chance for noise to win."""
+        return len(self.data.examples) < _FEW_EXAMPLES
+
+    @property
     def chosen(self) -> Setting:
-        number = self.blocks.choose(list(self.trials.values()), self.choices.caution)
+        number = self.blocks.choose(list(self.trials.values()), self.caution)
         return list(self.trials)[number]
 
     def run(self, views: Views, room_for_support: float) -> None:
@@ -121,16 +133,17 @@ class Search:
         """The default mixture, and then any that may replace it.
 
         Where the support vectors outgrow the memory, kernel rows are computed over and over.
-        The views that need no rows are then the default, and the others must earn their time.
+        The views that need no rows are then the default, and the tree must earn its time.
         """
-        explicit = tuple(
-            view if Kernel(view.kernel).is_explicit else replace(view, weight=0) for view in views
-        )
+        explicit = tuple(map(_without_rows, views))
         if room_for_support >= 1 or explicit == views or not any(view.weight for view in explicit):
             return [views]
         if self._support_share(views) <= room_for_support:
             return [views]
-        return [explicit, views]
+        trees, *_ = views
+        if trees.kernel.startswith("sptk"):  # It would take hours.
+            return [explicit]
+        return [explicit, (trees, *explicit[1:])]
 
     def _support_share(self, views: Views) -> float:
         """The share of the first fold's training examples that are any class's support vectors."""
@@ -172,8 +185,11 @@ class Search:
         for names in _PLAIN_MIXTURES:
             yield tuple(view if view.name in names else replace(view, weight=0) for view in default)
         for position, view in enumerate(default):
-            for factor in _WEIGHT_FACTORS:
-                yield self._with(position, weight=factor * view.weight)
+            yield self._with(position, weight=0)
+            if not self._has_few_examples:
+                yield self._with(position, weight=_WEIGHT_STEP * view.weight)
+                if self.chosen.views[position].weight > view.weight:
+                    yield self._with(position, weight=_WEIGHT_STEP**2 * view.weight)
         for position, view in enumerate(self.chosen.views):
             if view.weight:
                 for kernel in _other_decays(view.kernel):
@@ -205,7 +221,7 @@ class Search:
 
     def _is_hopeless(self, early: HeldOut) -> bool:
         """Whether a setting is behind the choice on so many examples that it cannot win clearly."""
-        if not (self.trials and self.choices.caution) or len(early.values) < _FEWEST_TO_DROP_EARLY:
+        if not (self.trials and self.caution) or len(early.values) < _FEWEST_TO_DROP_EARLY:
             return False
         key, measure = self.blocks.key.take(early.positions), self.blocks.measure
         rival = self.trials[self.chosen].values[early.positions]
@@ -218,6 +234,16 @@ class Search:
         """The examples' variance under these views, or 1 if they make all examples alike."""
         total = sum(view.weight * self.data.variance(view.kernel) for view in views if view.weight)
         return total if total > _LEAST_VARIANCE else 1
+
+
+def _without_rows(view: View) -> View:
+    """A view under a kernel that needs no rows: a vector's becomes linear, and a tree's goes."""
+    if Kernel(view.kernel).is_explicit:
+        return view
+    if view.name == TREE:
+        return replace(view, weight=0)
+    _, position = view.kernel.partition(":")[0].split("@")
+    return replace(view, kernel=f"linear@{position}")
 
 
 def _proportions(views: Views) -> dict[str, float]:

@@ -12,6 +12,7 @@ from svmtk_bridge.corpora.blinding import name_of
 from svmtk_bridge.corpora.document import Range, Sentence, Token
 from svmtk_bridge.tasks.candidates import Features
 from svmtk_bridge.trees import words
+from svmtk_bridge.trees.reshaping import lift_function_words
 
 _MENTION = "<mention>"
 _REACH = 3
@@ -26,7 +27,7 @@ class Context:
     """The context of any pair of a sentence's mentions."""
 
     def __init__(self, sentence: Sentence) -> None:
-        self._tokens = sentence.tokens
+        self._tokens = lift_function_words(sentence).tokens
         spans = [(mention.start, mention.end) for mention in sentence.mentions]
         self._heads = dict(zip(spans, words.mention_heads(sentence), strict=True))
         self._names = {(start, end): name_of(self._tokens[start:end]) for start, end in spans}

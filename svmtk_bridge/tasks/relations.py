@@ -36,6 +36,7 @@ from svmtk_bridge.trees.tree import Tree
 from svmtk_bridge.trees.word_trees import connecting_path
 
 MAX_MENTIONS = 200
+_MANY_EXAMPLES = 2000
 _SEEN = "seen"
 _FORWARDS, _BACKWARDS = "(1,2)", "(2,1)"
 
@@ -66,14 +67,14 @@ class Relations(Task):
         "words": word_centred(connecting_path, "role"),
     }
     vector_style = "words"
-    views = (View(FEATURES, "linear@"), View(CONTEXT, "rbf@:g=0.7"))
+    views = (View(FEATURES, "linear@", 4), View(CONTEXT, "rbf@:g=0.7", 2, _MANY_EXAMPLES))
     vector_views = (
         View(FEATURES, "linear@", 2),
         View(POOLS, "rbf@:g=0.25", 4),
         View(ATTENTION, "linear@"),
-        View(CONTEXT, "rbf@:g=0.7", 4),
-        View(SENTENCE, "rbf@:g=0.5"),
-        View(LOWER_LAYER, "rbf@:g=0.27", 8),
+        View(CONTEXT, "rbf@:g=0.7", 2, _MANY_EXAMPLES),
+        View(SENTENCE, "rbf@:g=0.5", 0.5, _MANY_EXAMPLES),
+        View(LOWER_LAYER, "rbf@:g=0.27", 4, _MANY_EXAMPLES),
     )
     keys = (
         "directed", "implicit", "mention_types", "symmetric", "ordered", "type_pairs",

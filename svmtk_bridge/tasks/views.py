@@ -36,3 +36,5 @@ class View:
     """One term of a kernel specification. In a task's own list, `@` still lacks its position."""
     weight: float = 1
     """Its weight unless tuning finds a better one."""
+    fewest_examples: int = 0
+    """With fewer it only adds noise, and is left out."""

@@ -7,13 +7,14 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svmtk_bridge import native
+from svmtk_bridge.batching import batches
 from svmtk_bridge.errors import InputError
 from svmtk_bridge.files import StrPath, require_not_output
 from svmtk_bridge.vectors.words import Matrix
@@ -192,7 +193,7 @@ def merged(blocks: Iterable[Block]) -> Iterator[Block]:
         if note:
             yield next(alike)
             continue
-        while some := list(islice(alike, _BLOCKS_MERGED)):
+        for some in batches(alike, _BLOCKS_MERGED):
             ids, first = np.unique(np.concatenate([b.ids for b in some]), return_index=True)
             yield Block(ids, np.concatenate([block.rows for block in some])[first])
 

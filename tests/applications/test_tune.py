@@ -85,6 +85,13 @@ def test_trees_must_earn_their_time_where_the_support_vectors_outgrow_memory(
     assert train(examples).kernel.uses_trees == keeps_trees
 
 
+def test_where_the_support_vectors_outgrow_memory_no_view_is_left_that_takes_hours(monkeypatch):
+    monkeypatch.setattr(tune.Tuner, "_room", lambda self: 4 * 20**2)
+    views = search.View("tree", "sptk"), search.View("pooled-words", "rbf@0:g=0.5", 2)
+    monkeypatch.setattr(tune, "views_of", lambda examples: views)
+    assert train(make_examples(200, noise=0.2)).kernel.spec == "2*linear@0"
+
+
 def test_the_decay_is_raised_where_only_distant_children_tell_the_class(monkeypatch):
     """The class is the order of two words that have three others between them."""
     monkeypatch.setattr(tune, "views_of", lambda examples: (search.View("tree", "ptk"),))
@@ -99,15 +106,21 @@ def test_the_decay_is_raised_where_only_distant_children_tell_the_class(monkeypa
     assert train(examples, measure="accuracy").kernel.spec == "ptk:l=0.8"
 
 
-def test_noise_is_not_chased_and_the_best_of_many_is_not_reported():
-    models = [train(noise(100, seed), measure="accuracy") for seed in range(8)]
+def test_noise_is_not_chased():
+    records = [train(noise(100, seed), measure="accuracy").training for seed in range(8)]
+    assert np.mean([each["held_out"] for each in records]) == pytest.approx(0.5, abs=0.04)
+    assert sum(each["views"] == {"tree": 1, "features": 1} for each in records) >= 7
+    assert sum(each["interval"][0] < 0.5 < each["interval"][1] for each in records) >= 7
+
+
+def test_the_best_of_many_is_not_reported():
+    listed = {"kernel": ["ptk", "sst", "linear", "rbf"], "c": [0.1, 1, 10], "tune": True}
+    models = [train(noise(100, seed), measure="accuracy", **listed) for seed in range(8)]
     records = [model.training for model in models]
     best = np.mean([max(trial["score"] for trial in each["trials"]) for each in records])
     reported = np.mean([each["held_out"] for each in records])
     assert reported == pytest.approx(0.5, abs=0.04)
     assert best > reported + 0.04
-    assert sum(each["views"] == {"tree": 1, "features": 1} for each in records) >= 7
-    assert sum(each["interval"][0] < 0.5 < each["interval"][1] for each in records) >= 7
 
 
 def test_the_baselines_are_those_of_the_same_folds():

@@ -1,11 +1,15 @@
 """The further views of texts and relations."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import svmtk_bridge as sb
 from svmtk_bridge.conversion import Converter, default_kernel, views_of
+from svmtk_bridge.vectors.sources import open_source
+from svmtk_bridge.vectors.words import unit
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -73,23 +77,51 @@ def test_terms_are_explained_by_name(questions):
 
 
 @pytest.mark.parametrize(
-    ("task", "view"), [("sentences", "text-vector"), ("relations", "attention")]
+    ("task", "added"),
+    [
+        ("sentences", ["text-vector"]),
+        ("relations", ["attention", "sentence", "lower-layer"]),
+        ("tokens", ["lower-layer"]),
+        ("pairs", ["attention", "first-text"]),
+    ],
 )
-def test_an_encoder_adds_a_view_that_a_model_makes_again(
-    questions, relations, task, view, tmp_path
+@pytest.mark.filterwarnings("ignore:this recipe labels tokens")
+def test_an_encoder_adds_views_that_a_model_makes_again(
+    questions, relations, task, added, tmp_path
 ):
     pytest.importorskip("onnxruntime")
     documents = questions if task == "sentences" else relations[:2]
+    if task == "pairs":
+        rows = [f"{a.text}\t{b.text}\t{n % 2}" for n, (a, b) in enumerate(pairwise(questions))]
+        (tmp_path / "pairs.tsv").write_text("\n".join(["a\tb\tlabel", *rows]))
+        options = {"text": ["a", "b"], "parser": "en_core_web_md"}
+        documents = sb.read_corpus("csv", tmp_path / "pairs.tsv", **options)
     examples = sb.convert(documents, sb.Recipe(task=task, vectors=MINI, dimensions=8))
-    assert views_of(examples)[-1].name == view
-    gram = sb.Kernel(views_of(examples)[-1].kernel).gram(examples)
-    assert abs(gram.mean()) < 0.05 and np.allclose(gram.diagonal(), 1)
+    kernels = {each.name: each.kernel for each in views_of(examples)}
+    for view in added:
+        gram = sb.Kernel(f"linear@{kernels[view].split('@')[1][0]}").gram(examples)
+        assert np.allclose(gram.diagonal(), 1)
+        # The lower layer is centred on all words, and the other views on the examples.
+        assert abs(gram.mean()) < 0.05 or view == "lower-layer"
     sb.train(examples, c=1).save(tmp_path / "model")
     model = sb.Model.load(tmp_path / "model")
     assert list(sb.convert(documents, like=model)) == list(examples)
-    assert f"the view {view}" in [
-        each.name for each in sb.Explainer(model).explain(examples[0]).features
-    ]
+    explained = {each.name for each in sb.Explainer(model).explain(examples[0]).features}
+    assert {f"the view {view}" for view in added} <= explained
+
+
+def test_the_lower_layer_pools_each_argument_and_the_words_between(relations):
+    pytest.importorskip("onnxruntime")
+    examples = sb.convert(relations[:1], sb.Recipe(task="relations", vectors=MINI))
+    sentence = relations[0].sentences[0]  # Mark Ellis works for Skyline Air as a mechanic.
+    converter = Converter.of(examples.notes, "")
+    projection = converter.views["lower-layer"]._projection
+    words = projection(open_source(MINI, layer=2).of(sentence)).astype(float)
+    expected = unit([words[0:2].sum(axis=0), words[4:6].sum(axis=0), words[2:4].sum(axis=0)])
+    ids = np.array([int(each[1:], 16) for each in examples[0].vectors[-1].split()], np.uint64)
+    (block,) = [each for each in examples.notes.tables[0].blocks if each.rows.shape[1] == 256]
+    found = [block.rows[block.ids == each][0] for each in ids]
+    np.testing.assert_allclose(found, expected, atol=2e-3)
 
 
 def test_a_table_of_word_vectors_has_no_such_view(questions, tmp_path):

@@ -44,6 +44,13 @@ def test_a_word_is_the_mean_of_its_pieces(exact, folder, layer, meant):
     assert_same_directions(found, [pieces[:3].mean(axis=0), pieces[3]])
 
 
+@pytest.mark.parametrize(("layer", "lower"), [(1, 0), (3, 1)])
+def test_the_lower_layer_is_half_as_high(exact, folder, layer, lower):
+    pieces = states(folder, lower, "a", "##b", "##a", "c")
+    found = exact(layer, wants=Wants(lower=True)).lower_vectors(sentence("aba", "c"))
+    assert_same_directions(found, [pieces[:3].mean(axis=0), pieces[3]])
+
+
 def test_words_without_a_space_between_them_are_read_as_written(exact, folder):
     pieces = states(folder, 2, "a", "##b", "c")
     assert_same_directions(exact().of(without_space_after("abc", 0)), pieces)

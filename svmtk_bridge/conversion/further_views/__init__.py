@@ -35,9 +35,10 @@ def packed(fitted: Mapping[str, FurtherView]) -> dict[str, str]:
     return {name: b64encode(zlib.compress(bytes(fitted[name]))).decode() for name in fitted}
 
 
-def checksum(fitted: Mapping[str, FurtherView]) -> str:
-    digest = hashlib.sha256(b"".join(map(bytes, fitted.values())))
-    return checksum_name(digest.hexdigest())
+def checksum(fitted: Mapping[str, FurtherView]) -> str | None:
+    """None if there was nothing to fit, so that any conversion with these views is alike."""
+    data = b"".join(map(bytes, fitted.values()))
+    return checksum_name(hashlib.sha256(data).hexdigest()) if data else None
 
 
 def unpacked(
@@ -54,6 +55,6 @@ def unpacked(
         }
     except (KeyError, IndexError, OverflowError, ValueError, zlib.error) as error:
         raise InputError(problem) from error
-    if fitted and checksum(fitted) != expected:
+    if checksum(fitted) != expected:
         raise InputError(problem)
     return fitted
