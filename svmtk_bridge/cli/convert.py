@@ -127,7 +127,7 @@ def _choice_option(key: str, help: str) -> Callable[[FC], FC]:
 @_list_option(
     "--views",
     help=f"Further vectors: {', '.join(CHOICES['views'])}, or none.  "
-    "[default: all that the task and the vectors offer; none in the tk dialect]",
+    "[default: those that suit the task and the vectors; none in the tk dialect]",
 )
 @_choice_option("precision", "The encoder's arithmetic.  [default: the fastest on this machine]")
 @click.option(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, ClassVar, get_args
 
 from svmtk_bridge import corpora
 from svmtk_bridge.errors import InputError, parameter
@@ -68,15 +68,19 @@ class Recipe(Options):
     vectors, layer, dimensions : the source of word vectors, an encoder's layer, and the number of
         dimensions that they are projected to.
     views : the names of the further views to add, such as "words" or "attention"; by default
-        all that the task and the vectors offer.
+        all that the task and the vectors offer, but "context" only with vectors or blinding.
     precision : "int8", "bfloat16" or "float32" for an encoder; by default the fastest here.
     revision, fingerprint, projection, type_pairs_seen, view_weights : conversion fills them in.
     """
+
+    _chosen_views: ClassVar[tuple[str, ...] | None]
+    """The views as they were given, since blinding changes their default."""
 
     def __post_init__(self) -> None:
         for key, default in _DEFAULTS.items():
             if default is not None or getattr(self, key) is not None:
                 object.__setattr__(self, key, _checked(key, getattr(self, key)))
+        object.__setattr__(self, "_chosen_views", self.views)
         self._refuse_foreign_options()
         self._fill_in_defaults()
         self._refuse_contradictions()
@@ -183,7 +187,7 @@ def with_blinding(recipe: Recipe, corpus_format: str, parser: str) -> Recipe:
     is_usual = corpus_format in corpora.FORMATS and corpora.FORMATS[corpus_format].blinds
     is_default = recipe.blind is None and is_usual and recipe.rules.needs_mentions
     if parser and (is_default or recipe.blind is True):
-        return replace(recipe, blind=parser)
+        return replace(recipe, blind=parser, views=recipe._chosen_views)
     return recipe
 
 

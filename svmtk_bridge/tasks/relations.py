@@ -87,7 +87,11 @@ class Relations(Task):
     def defaults(self) -> dict[str, object]:
         if self.options.ordered and not self.options.directed:
             raise InputError("ordered: pairs are ordered by direction, so directed must be true")
-        return {"classes": "types"}
+        defaults = super().defaults()
+        if not (self.options.vectors or self.options.blind):
+            # Beside the arguments' own words, and without vectors, the context seldom helps.
+            defaults["views"] = ()
+        return defaults
 
     def arranged(self, documents: Sequence[Document]) -> Sequence[Document]:
         """Direction is a property of a type: one relation without it speaks for all."""

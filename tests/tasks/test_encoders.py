@@ -46,7 +46,8 @@ def test_figure_1_has_its_enumerated_kernel_values_from_every_label_set(scheme):
 @pytest.mark.parametrize("scheme", ["Stanford", "UD"])
 @pytest.mark.parametrize("tree", ["features", "roles"])
 def test_label_sets_give_the_same_example(scheme, tree):
-    spacy, other = (pairs(document(BALLMER[each]), tree=tree)[0] for each in ("spaCy", scheme))
+    options = {"tree": tree, "views": ["context"]}
+    spacy, other = (pairs(document(BALLMER[each]), **options)[0] for each in ("spaCy", scheme))
     assert other.trees == spacy.trees
     assert other.vectors == spacy.vectors
 

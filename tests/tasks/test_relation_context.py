@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 
 from svmtk_bridge import Explainer, Recipe, SpacyParser, convert, read_corpus, train
+from svmtk_bridge.conversion import Converter, default_kernel
 from svmtk_bridge.corpora.blinding import blinded
 from svmtk_bridge.tasks.relation_context import Context
 from tests.trees.sentences import name, parse, random_sentence
@@ -65,6 +66,24 @@ def test_any_parse_gives_three_groups_of_unit_length():
 def test_explain_names_the_features(formats):
     sample = formats / "brat/sample"
     documents = read_corpus("brat", sample / "ann", parses=sample / "conllu")
-    examples = convert(documents, Recipe(task="relations"))
-    features = Explainer(train(examples, c=1)).explain(examples[0]).features
+    examples = convert(documents, Recipe(task="relations", views=["context"]))
+    features = Explainer(train(examples, "linear", c=1)).explain(examples[0]).features
     assert "sentence=<mention> work" in [each.name for each in features]
+
+
+@pytest.mark.parametrize(
+    ("options", "views"),
+    [({}, ("context",)), ({"blind": False}, ()), ({"views": []}, ())],
+)
+def test_without_vectors_it_comes_with_blinding(formats, options, views):
+    documents = read_corpus("ppi", formats / "ppi/sample.xml", parser="en_core_web_md")
+    examples = convert(documents, Recipe(task="relations", **options))
+    assert len(examples[0].vectors) == 1 + len(views)
+    assert Converter.of(examples.notes, "").recipe.views == views
+
+
+def test_the_default_kernel_has_it_from_two_thousand_examples_on(formats):
+    documents = read_corpus("ppi", formats / "ppi/sample.xml", parser="en_core_web_md")
+    example = convert(documents, Recipe(task="relations"))[0]
+    assert default_kernel([example] * 1999) == "path-dtk+4*linear@0"
+    assert default_kernel([example] * 2000) == "path-dtk+4*linear@0+2*rbf@1:g=0.7"

@@ -158,7 +158,7 @@ def test_a_gram_matrix_takes_one_projection(here, convert, glove):
 
 def test_the_default_kernel_reads_the_vectors_of_a_file_without_notes(here):
     without_notes("train.dat", "train.bare")
-    factors = sb.train(sb.read_examples("train.bare")).kernel.factors
+    factors = sb.train(sb.read_examples("train.bare"), c=1).kernel.factors
     assert [factor.name for factor in factors] == ["sptk", "linear", "rbf"]
 
 
