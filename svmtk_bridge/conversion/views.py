@@ -43,7 +43,8 @@ def views_of(examples: Sequence[Example]) -> tuple[View, ...]:
     if has_word_space(examples):
         trees = View(TREE, "sptk:sim=kelp,cap=20")
     if any(any(example.vectors) for example in examples):
-        return trees, View(FEATURES, "linear")
+        weight = recipe.rules.lone_features_weight if recipe else 1
+        return trees, View(FEATURES, "linear", weight)
     return (trees,)
 
 

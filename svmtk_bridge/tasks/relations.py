@@ -67,7 +67,11 @@ class Relations(Task):
         "words": word_centred(connecting_path, "role"),
     }
     vector_style = "words"
-    views = (View(FEATURES, "linear@", 4), View(CONTEXT, "rbf@:g=0.7", 2, _MANY_EXAMPLES))
+    lone_features_weight = 4
+    views = (
+        View(FEATURES, "linear@", lone_features_weight),
+        View(CONTEXT, "rbf@:g=0.7", 2, _MANY_EXAMPLES),
+    )
     vector_views = (
         View(FEATURES, "linear@", 2),
         View(POOLS, "rbf@:g=0.25", 4),

@@ -50,6 +50,8 @@ class Task(ABC):
     """What the default kernel adds to the tree's, which has the weight 1."""
     vector_views: ClassVar[Sequence[View]] = (*views, View(POOLS, "rbf@:g=0.5"))
     """The same where words have vectors."""
+    lone_features_weight: ClassVar[float] = 1
+    """The weight of the flat features where an example has no other vector."""
     keys: ClassVar[tuple[str, ...]] = ()
     """The options that only the tasks which list them have."""
     ids: ClassVar[tuple[str, ...]] = ()
