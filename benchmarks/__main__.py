@@ -22,6 +22,7 @@ from benchmarks import (
     tuning,
     values,
     vectors,
+    whole_job,
 )
 from benchmarks.bench import Bench
 from svmtk_bridge import __version__, native
@@ -39,6 +40,7 @@ _PARTS: dict[str, Callable[[Bench], None]] = {
     "timebank": commands.run_timebank,
     "unpruned": commands.run_unpruned,
     "tuning": tuning.run,
+    "whole-job": whole_job.run,
     "experiment": tuning.run_experiment,
     "queries": tuning.run_queries,
     "release": release.run_commands,

@@ -2,7 +2,8 @@
 
     python experiments/learning_curves.py TRAIN.dat TEST.dat
 
-The files need word vectors. Each figure is the mean of three samples.
+The files need word vectors. Each figure is the mean of several samples, and a part's has the
+standard error of its difference from the default.
 """
 
 import random
@@ -13,11 +14,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmtk_bridge import Example, evaluate, read_examples, train
+from svmtk_bridge.arrays import Floats
 from svmtk_bridge.conversion.views import kernel_of, views_of
 from svmtk_bridge.tasks.views import FEATURES, POOLS, TREE
 
-SIZES = (100, 500, 2000)
-SAMPLES = 3
+SAMPLES = {100: 8, 500: 5, 2000: 3}
+"""How many are drawn of each size."""
 PARTS = {"linear": {FEATURES}, "pooled": {FEATURES, POOLS}, "tree": {TREE}}
 
 
@@ -35,18 +37,22 @@ def sample(examples: Sequence[Example], size: int, seed: int) -> list[Example]:
 
 def main(training_file: str, test_file: str) -> None:
     examples, test = read_examples(training_file), read_examples(test_file)
-    kernels: dict[str, str | None] = {
+    kernels = {
         name: kernel_of([view for view in views_of(examples) if view.name in views])
         for name, views in PARTS.items()
     }
-    kernels["default"] = None
-    for size in SIZES:
-        samples = [sample(examples, size, seed) for seed in range(SAMPLES)]
-        cells = []
+
+    def scores(samples: Sequence[Sequence[Example]], kernel: str | None) -> Floats:
+        return np.array([100 * evaluate(test, train(each, kernel)).f1 for each in samples])
+
+    for size, count in SAMPLES.items():
+        samples = [sample(examples, size, seed) for seed in range(count)]
+        default = scores(samples, None)
+        cells = [f"default {default.mean():.1f}"]
         for name, kernel in kernels.items():
-            scores = [100 * evaluate(test, train(each, kernel)).f1 for each in samples]
-            error = np.std(scores, ddof=1) / np.sqrt(SAMPLES)
-            cells.append(f"{name} {np.mean(scores):.1f} ({error:.1f})")
+            part = scores(samples, kernel)
+            error = np.std(part - default, ddof=1) / np.sqrt(count)
+            cells.append(f"{name} {part.mean():.1f} ({error:.1f})")
         print(f"{size}: {', '.join(cells)}", flush=True)
 
 
