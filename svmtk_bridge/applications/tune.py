@@ -156,6 +156,8 @@ class Tuner:
         """Cross-validate settings that differ only in their costs, each from the one before."""
         results: list[HeldOut] = []
         data.tolerance = _TOLERANCE
+        trainings = len(settings) * len(folds) + 1  # The last is the model's.
+        data.planned = trainings * len(self.key.classes.positive)
         for setting in settings:
             fits = [FoldFit(fold, setting.c, setting.cost_factor) for fold in folds]
             starts = results[-1].solutions if results else None

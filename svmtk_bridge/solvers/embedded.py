@@ -24,7 +24,8 @@ from svmtk_bridge.solvers.problem import Problem, Solution
 from svmtk_bridge.solvers.rows import RowStore
 from svmtk_bridge.solvers.working_set import choose, worst
 
-_FEWEST_FOR_ESTIMATES = 8000
+_FEWEST_FOR_ESTIMATES = 8000  # Examples.
+_MOST_ON_ESTIMATES = 5  # Problems, where rows would fit.
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,12 @@ def solve_all(
     tolerance: float = 1e-3,
     threads: int | None = None,
     inner: Inner = SMO,
+    planned: int | None = None,
 ) -> list[Solution]:
     """Solve problems to within `tolerance` of the optimality conditions, on all their examples.
 
     Where all targets are equal, the solution is that constant, without support vectors.
+    `planned` counts the problems that the store is to serve in all, if that is known.
     """
     if not 0 < tolerance < np.inf:
         raise InputError(f"the tolerance is {tolerance}; give a positive number")
@@ -61,7 +64,7 @@ def solve_all(
         if problem.epsilon is not None:
             targets, bounds = spread(problem, len(store))
             store.keep_apart(np.where(bounds > 0, targets, np.nan))
-    if inner is SMO and _rows_would_be_wasted(store, problems):
+    if inner is SMO and _rows_would_be_wasted(store, problems, planned):
         store.turn_to_estimates()
     solutions = []
     for first in range(0, len(problems), store.problems_at_once):
@@ -82,8 +85,10 @@ def solve_all(
     return solutions
 
 
-def _rows_would_be_wasted(store: RowStore, problems: Sequence[Problem]) -> bool:
-    """Whole rows cost over twice as much as one exact scoring, so they must be shared, and fit.
+def _rows_would_be_wasted(
+    store: RowStore, problems: Sequence[Problem], planned: int | None
+) -> bool:
+    """Whole rows cost as much as several problems on estimates, so they must be shared, and fit.
 
     A problem with held-out examples is usually one of several folds or settings, which share them.
     """
@@ -92,7 +97,8 @@ def _rows_would_be_wasted(store: RowStore, problems: Sequence[Problem]) -> bool:
     if is_explicit or size < _FEWEST_FOR_ESTIMATES or len(store.members):
         return False
     is_alone = len(problems) == 1 and len(problems[0].targets) == len(store)
-    return is_alone or size > 3 * store.limit
+    are_few = planned is not None and planned <= _MOST_ON_ESTIMATES
+    return is_alone or are_few or size > 3 * store.limit
 
 
 @dataclass

@@ -28,7 +28,7 @@ _SHARE_SCORED_FIRST = 1 / 8
 
 # Work is counted in kernel values, and not in seconds, so that it is the same in every run.
 _STEP_WORK_PER_MEMBER = 0.2
-_ROUND_WORK_PER_PAIR = 0.25
+_ROUND_WORK_PER_MOVED = 1000
 _ROUND_WORK_PER_EXAMPLE = 20
 
 
@@ -38,7 +38,9 @@ def solve(store: RowStore, duals: Sequence[Dual], tolerance: float, threads: int
         stage = weight_vectors.progress_stage(done, len(duals))
         if done % native.PROBLEMS_AT_ONCE == 0:
             _find_starts(store, duals[done : done + native.PROBLEMS_AT_ONCE], threads, stage)
-        store.dismiss_members()
+        support_slots = store.slots[dual.coefficients != 0]
+        if np.count_nonzero(support_slots >= 0) <= len(store.members) / 3:
+            store.dismiss_members()
         _Descent(store, dual, tolerance).solve(stage)
 
 
@@ -69,6 +71,7 @@ class _Descent:
         self.scored = np.zeros(len(dual.sums))
         """The coefficients when all examples were last scored exactly."""
         self.scored_sums = np.zeros(len(dual.sums))
+        self.has_exact_sum = np.zeros_like(self.everything)
         self.doubt = _FIRST_DOUBT
         """How far an estimated sum may well be from the exact one."""
         self.rounds = 0
@@ -89,21 +92,24 @@ class _Descent:
             self.rounds += 1
             safeguards.check_progress(store, self.rounds, dual.steps, gap, self.tolerance)
             progress.report_convergence(f"{stage}, round {self.rounds}", gap, self.tolerance)
+            values_before = store.values_computed
             self._admit_violators()
             steps = self._solve_on_members(gap)
             members, size = len(store.members), len(store.slots)
             work += _STEP_WORK_PER_MEMBER * steps * members
-            work += _ROUND_WORK_PER_PAIR * members**2 + _ROUND_WORK_PER_EXAMPLE * size
-            if work >= np.count_nonzero(dual.coefficients != self.scored) * (size - members):
+            moved = np.count_nonzero(dual.coefficients != self.scored)
+            work += store.values_computed - values_before
+            work += _ROUND_WORK_PER_MOVED * moved + _ROUND_WORK_PER_EXAMPLE * size
+            if work >= moved * (size - members):
                 return
             gap = dual.gap()
 
     def _admit_violators(self) -> None:
         """New members get their exact sums, which show how good the estimates are."""
         store, dual = self.store, self.dual
-        was_member = store.slots >= 0
         store.admit(choose_on_estimates(store, dual, self.tolerance, self.doubt))
-        is_new = (store.slots >= 0) & ~was_member
+        is_new = (store.slots >= 0) & ~self.has_exact_sum
+        self.has_exact_sum = store.slots >= 0
         exact = self._exact_sums(is_new)
         # An example's value with itself is estimated worst, and says nothing of the others.
         errors = (exact - dual.sums)[is_new & (dual.coefficients == self.scored)]

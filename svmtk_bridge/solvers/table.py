@@ -36,7 +36,13 @@ class Solver:
 
 def _on_rows(solve_all: Callable[..., list[Solution]], library: str) -> Solver:
     def solve(data: TrainingSet, problems: Sequence[Problem]) -> list[Solution]:
-        return solve_all(data.rows, problems, tolerance=data.tolerance, threads=data.kernel.threads)
+        return solve_all(
+            data.rows,
+            problems,
+            tolerance=data.tolerance,
+            threads=data.kernel.threads,
+            planned=data.planned,
+        )
 
     return Solver(solve, library, shares_rows=True)
 

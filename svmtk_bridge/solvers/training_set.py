@@ -39,6 +39,8 @@ class TrainingSet:
     targets: Targets | None = None
     reserved: int = 0
     """The bytes of the budget that the caller needs besides."""
+    planned: int | None = None
+    """How many SVMs the caller will train, if it knows. Kernel rows pay only for many."""
 
     def bounds(
         self, targets: Floats, c: float, cost_factor: float = 1, positions: Indices | None = None

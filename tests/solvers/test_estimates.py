@@ -85,6 +85,17 @@ def test_problems_that_share_rows_keep_them(examples):
         assert store.holds_rows
 
 
+def test_a_few_planned_folds_share_a_working_set(examples, gram):
+    problem, store = problem_of(examples), RowStore(Kernel(SPEC).prepare(examples))
+    solution = None
+    for held_out in range(3):
+        part = np.flatnonzero(np.arange(SIZE) % 5 != held_out)
+        fold = Problem(problem.targets[part], problem.upper_bounds[part], part, start=solution)
+        [solution] = solve_all(store, [fold], planned=3)
+        assert_optimal(gram, fold, solution)
+    assert store.estimator
+
+
 def test_estimates_take_over_when_the_rows_run_out(examples, gram, monkeypatch):
     monkeypatch.setattr(rows, "_FEWEST_ROWS", 100)
     store = store_with_room(Kernel(SPEC).prepare(examples), 8 * 10**6)
