@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from svmtk_bridge.identity import checksum_name
 from svmtk_bridge.vectors.table import Block, row_id
@@ -22,12 +23,14 @@ class Projection:
         """The first principal components of these vectors."""
         mean = words.mean(axis=0, dtype=np.float64)
         covariance = np.zeros((len(mean), len(mean)))
-        for part in np.array_split(words, len(words) // 4096 + 1):
-            centred = part - mean
-            covariance += centred.T @ centred / len(words)
-        spread = np.sqrt(covariance.diagonal())
-        spread = np.where(spread > 1e-6, spread, 1)
-        _, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
+        # Threads change the last digits, and with few words even which axes are found.
+        with threadpool_limits(1, "blas"):
+            for part in np.array_split(words, len(words) // 4096 + 1):
+                centred = part - mean
+                covariance += centred.T @ centred / len(words)
+            spread = np.sqrt(covariance.diagonal())
+            spread = np.where(spread > 1e-6, spread, 1)
+            _, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
         weights = axes[:, ::-1][:, :dimensions].T / spread
         return cls(np.column_stack([weights, -weights @ mean]).astype("<f4"))
 
