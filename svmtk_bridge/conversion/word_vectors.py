@@ -82,9 +82,8 @@ def fit_vectors(
         )
     if source is None:
         source = _open(recipe, recipe.precision or FASTEST)
-    for key in ("layer", "precision"):
-        if getattr(recipe, key) and source.layer is None:
-            raise InputError(f"{parameter(key)} is for encoders, and {source.name} has no layers")
+    if source.layer is None:
+        _refuse_options_of_encoders(recipe, source.name)
     if not sentences:
         raise InputError(f"no sentence of the input has {recipe.rules.wanted()}")
     source.prefetch(sentences[:1], cluster)
@@ -108,6 +107,15 @@ def fit_vectors(
             f"input's language, and that its keys are plain words"
         )
     return WordVectors(source, Projection.fit(words, dimensions))
+
+
+def _refuse_options_of_encoders(recipe: Recipe, table: str) -> None:
+    """The default views are no choice, and `describe` leaves out those that need an encoder."""
+    chosen = [parameter(key) for key in ("layer", "precision") if getattr(recipe, key)]
+    if recipe.views != recipe.rules.further_views:
+        chosen += [f"the view {name}" for name in recipe.views or () if name in OF_ENCODERS]
+    if chosen:
+        raise InputError(f"{chosen[0]} is for encoders, and {table} has no layers")
 
 
 def fitting_sample(sentences: Sequence[Sentence]) -> Sequence[Sentence]:

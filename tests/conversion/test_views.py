@@ -128,3 +128,10 @@ def test_a_table_of_word_vectors_has_no_such_view(questions, tmp_path):
     (tmp_path / "glove.txt").write_text("who 1 0\nthe 0 1\nwhere 1 1\n")
     examples = sb.convert(questions, sb.Recipe(task="sentences", vectors=tmp_path / "glove.txt"))
     assert [each.name for each in views_of(examples)][-2:] == ["words", "characters"]
+
+
+@pytest.mark.parametrize("view", ["attention", "lower-layer"])
+def test_asking_a_table_for_such_a_view_is_refused(relations, formats, view):
+    table = formats / "vectors/glove.txt"
+    with pytest.raises(sb.InputError, match=f"the view {view} is for encoders"):
+        sb.convert(relations, sb.Recipe(task="relations", vectors=table, views=["context", view]))
