@@ -1,12 +1,14 @@
 """The features of what surrounds a pair of mentions."""
 
 import random
+import tracemalloc
 from itertools import permutations
 
 import pytest
 
 from svmtk_bridge import Explainer, Recipe, SpacyParser, convert, read_corpus, train
 from svmtk_bridge.conversion import Converter, default_kernel
+from svmtk_bridge.conversion.further_views import FURTHER_VIEWS, Subject
 from svmtk_bridge.corpora.blinding import blinded
 from svmtk_bridge.tasks.relation_context import Context
 from tests.trees.sentences import name, parse, random_sentence
@@ -61,6 +63,18 @@ def test_any_parse_gives_three_groups_of_unit_length():
             features = context.features(*pair)
             values = [features[each] for each in features.keys() - named(features, "name")]
             assert sum(value**2 for value in values) == pytest.approx(3, rel=0.1)
+
+
+def test_many_pairs_take_little_more_memory_than_their_vectors():
+    subjects = [Subject(DRUGS, (ZED, AB))] * 2000
+    tracemalloc.start()
+    try:
+        vectors = FURTHER_VIEWS["context"]().vectors(subjects, None, None)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert vectors == vectors[:1] * 2000
+    assert peak < 3 * sum(map(len, vectors))
 
 
 def test_explain_names_the_features(formats):

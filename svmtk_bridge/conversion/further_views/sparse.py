@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+from svmtk_bridge.batching import batches
 from svmtk_bridge.conversion.further_views.view import FurtherView, Subject, by_sentence
 from svmtk_bridge.conversion.hashing import hashed_vectors, names_by_index
 from svmtk_bridge.conversion.term_weights import Analyser, TermWeights, term_names
 from svmtk_bridge.conversion.word_vectors import VectorRows, WordVectors
 from svmtk_bridge.tasks.relation_context import Context
+
+_HASHED_AT_ONCE = 100
+"""A sentence may have thousands of pairs, whose names take far more memory than their vectors."""
 
 
 class _Terms(FurtherView):
@@ -66,11 +70,12 @@ class RelationContext(FurtherView):
     def vectors(
         self, subjects: Sequence[Subject], vectors: WordVectors | None, rows: VectorRows
     ) -> list[str]:
-        features = []
+        texts = []
         for sentence, members in by_sentence(subjects):
             context = Context(sentence)
-            features += [context.features(*each.spans) for each in members]
-        return hashed_vectors(features)
+            for some in batches(members, _HASHED_AT_ONCE):
+                texts += hashed_vectors([context.features(*each.spans) for each in some])
+        return texts
 
     @classmethod
     def names(cls, subject: Subject) -> dict[int, list[str]]:
