@@ -84,7 +84,7 @@ def _classes(sentence: Sentence, output: Output) -> list[list[Any]]:
     if sentence.predicted:
         return [[each.name, *_figures(each)] for each in sentence.predicted]
     # A text that could not be labelled keeps its row, unless only the likely rows are wanted.
-    return [] if output.is_filtered else [[""] * len(_added_columns(output))]
+    return [] if output.is_filtered else [[None] * len(_added_columns(output))]
 
 
 def _entity(part: Document, sentence: Sentence, mention: Mention) -> list[Any]:

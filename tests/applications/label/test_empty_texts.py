@@ -57,6 +57,13 @@ def test_a_text_that_is_null_or_absent(labeller, tmp_path, format, lacking):
     assert [row["class"] for row in rows] == CLASSES[:3]
 
 
+def test_json_has_null_in_place_of_the_class_and_the_score(labeller, tmp_path):
+    (tmp_path / "new.csv").write_text("id,text\n1,\n2,Dogs bark.\n")
+    label_files(labeller, [tmp_path / "new.csv"], tmp_path / "found.jsonl")
+    record = json.loads((tmp_path / "found.jsonl").read_text().splitlines()[0])
+    assert record == {"id": "1", "text": "", "class": None, "score": None}
+
+
 def test_in_python(labeller):
     answers = ["".join(found.type for found in each.found) for each in labeller.label(TEXTS)]
     assert answers == CLASSES
