@@ -27,6 +27,12 @@ def test_a_grid_is_every_combination_and_several_grids_add_up(events):
     ]
 
 
+def test_a_system_without_vectors_drops_their_options(events):
+    recipe = '[recipe]\nvectors = "an/encoder"\nlayer = 2\nprecision = "float32"\n'
+    (system,) = read_plan(events.write(f"{recipe}{PTK}recipe.vectors = false")).systems
+    assert system.settings[0].recipe.precision is None
+
+
 def test_recipes_layer_from_the_file_over_the_system_to_the_ablation(events):
     text = f"""[recipe]\nmark = "child"\nprune = "path"\n{PTK}recipe.prune = "none"
     grid.recipe.decorate = [[], ["pos", "lemma"]]

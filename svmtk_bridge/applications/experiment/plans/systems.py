@@ -178,7 +178,7 @@ class SystemReader:
 def _vectors(source: Value) -> dict[str, object]:
     """`false` is none. A name that is no path, by the rules for all paths here, is an encoder's."""
     if source.raw is False:
-        return dict.fromkeys(("vectors", "layer", "dimensions", "revision"))
+        return dict.fromkeys(("vectors", "layer", "dimensions", "precision", "revision"))
     try:
         return {"vectors": source.read(File)}
     except InputError:
