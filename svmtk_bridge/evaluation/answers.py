@@ -196,11 +196,13 @@ class AnswerKey:
 
 
 def _candidate_cuts(values: Floats, positives: int) -> list[float]:
-    """0, and the thresholds that about so many of the values pass."""
+    """The thresholds that about so many of the values pass, and 0 or the nearest value to it."""
     highest = np.sort(values)[::-1]
     between = np.append((highest[:-1] + highest[1:]) / 2, highest[-1] - 0.01)
     counts = np.rint(_RATIOS * positives).astype(np.intp)
-    return sorted({0.0, *between[np.clip(counts, 1, len(between)) - 1].tolist()})
+    # A small C packs all values near -1, and a cut at 0 would pull the mean above them.
+    usual = float(np.clip(0, between[-1], highest[0]))
+    return sorted({usual, *between[np.clip(counts, 1, len(between)) - 1].tolist()})
 
 
 def group_numbers(examples: Sequence[Example]) -> Indices | None:

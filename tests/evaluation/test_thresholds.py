@@ -34,3 +34,11 @@ def test_with_few_examples_it_does_better_than_the_best_cut():
 def test_with_many_it_comes_to_the_true_optimum():
     ours, _ = thresholds(20_000, 0)
     assert true_f(ours) > true_f(np.linspace(0, 3, 301)).max() - 0.002
+
+
+def test_values_that_are_packed_far_below_zero_are_still_divided():
+    is_positive = np.arange(100) < 10
+    values = -1 + 0.001 * (np.random.RandomState(0).normal(size=100) + DISTANCE * is_positive)
+    key = AnswerKey(Tokens, Classes(("event",), "none"), np.where(is_positive, 0, -1))
+    for measure in "f1", "accuracy":
+        assert 5 <= np.sum(values > key.best_threshold(values[:, None], measure)) <= 20
