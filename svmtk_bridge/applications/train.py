@@ -32,6 +32,8 @@ from svmtk_bridge.solvers.training_set import TrainingSet, require_positive
 from svmtk_bridge.tasks.answers import is_labelled
 
 _FEWEST_TEXTS_TO_TUNE = 10
+_FEWEST_RICH_TEXTS, _EXAMPLES_OF_RICH_TEXTS = 3, 50
+"""A few sentences will do if they give so many examples, as their words or pairs of mentions."""
 _FEWEST_EXAMPLES_PER_CLASS = 2
 _C_FOR_TINY_DATA = 10.0
 _THRESHOLD_FOR_TINY_DATA = -0.3
@@ -177,7 +179,9 @@ def train_and_hold_out(
 
 def _is_tiny(ties: Ties, key: AnswerKey) -> bool:
     """Whether folds would have too few texts, or would mostly hold out classes they never saw."""
-    if ties.texts.max() + 1 < _FEWEST_TEXTS_TO_TUNE:
+    texts = ties.texts.max() + 1
+    has_rich_texts = texts >= _FEWEST_RICH_TEXTS and len(key.labels) >= _EXAMPLES_OF_RICH_TEXTS
+    if texts < _FEWEST_TEXTS_TO_TUNE and not has_rich_texts:
         return True
     if key.targets is not None:  # A rare number, or a rare set of classes, can still be learnt.
         return False

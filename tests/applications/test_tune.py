@@ -52,6 +52,17 @@ def test_tiny_data_gets_a_fixed_setting():
     assert "held_out" in train(examples, tune=True).training
 
 
+@pytest.mark.filterwarnings("ignore:there are only enough documents")
+def test_a_few_sentences_are_tuned_on_if_they_have_many_words():
+    examples = [
+        replace(each, comment=f"doc=d{n % 4} sent=1 token={n}")
+        for n, each in enumerate(make_examples(60))
+    ]
+    assert "held_out" in train(examples).training
+    with pytest.warns(UserWarning, match="too few examples to tune on"):
+        train(examples[:40])
+
+
 def test_a_view_that_does_harm_is_dropped(monkeypatch):
     """The feature tells the class, and the trees drown it."""
     views = search.View("tree", "ptk", 3000), search.View("features", "linear")
