@@ -27,6 +27,7 @@ Projections = Mapping[str, str]
 """For each projection's checksum, the place of an example whose word vectors it made."""
 
 _REFERENCE = re.compile(r"@([0-9a-f]{16})")
+_NO_IDS = np.empty(0, np.uint64)
 
 
 def by_notes(examples: Iterable[Example]) -> list[tuple[Notes, list[Example]]]:
@@ -117,6 +118,8 @@ def possible_references(examples: Iterable[Example]) -> Ids:
         for text in example.trees + example.vectors:
             if "@" in text:
                 digits.update(_REFERENCE.findall(text))
+    if not digits:
+        return _NO_IDS
     return np.frombuffer(bytes.fromhex("".join(digits)), ">u8").astype(np.uint64)
 
 

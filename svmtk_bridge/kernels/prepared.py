@@ -18,6 +18,8 @@ _SECONDS_PER_CALL = 0.25
 # and is mirrored within the cache.
 _SQUARE_ROWS_PER_THREAD = 120
 
+_PRECISIONS = (np.dtype(np.float64), np.dtype(np.float32))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prepared:
@@ -83,7 +85,7 @@ class Columns:
         queries.comparable(self.examples)
         shape = (len(queries), len(self))
         out = np.empty(shape, dtype) if out is None else out
-        if out.shape != shape or out.dtype not in (np.float32, np.float64):
+        if out.shape != shape or out.dtype not in _PRECISIONS:
             raise ValueError(f"rows need a float32 or float64 array of shape {shape}")
         if not out.flags.c_contiguous:
             raise ValueError("rows need a C-contiguous array")

@@ -136,8 +136,11 @@ class VectorTable:
 
     @property
     def exists(self) -> bool:
-        # Path.is_file raises where the suffix has made the name too long.
-        return not isinstance(self._content, Path) or os.path.isfile(self._content)  # noqa: PTH113
+        if not isinstance(self._content, Path):
+            return True
+        # Each query asks, and most files have no table, which `access` finds soonest. It also
+        # answers where the suffix has made the name too long, and `is_file` would raise.
+        return os.access(self._content, os.F_OK) and self._content.is_file()
 
     @property
     def data(self) -> bytes:
