@@ -38,7 +38,7 @@ Chunk = tuple[list[Example], Floats]
 _CHUNK_EXAMPLES = 512
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Prediction:
     """What a model makes of one example."""
 

@@ -1,6 +1,7 @@
 """A model sums one chunk on other threads while the next one is read."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,3 +41,9 @@ def test_abandoned_sums_are_not_computed(formats, examples):
     assert sums(queries, is_abandoned).all()
     is_abandoned.set()
     assert not sums(queries, is_abandoned).any()
+
+
+def test_predictions_can_be_kept_in_sets_and_copied(formats, examples):
+    first, second = load(formats, 1).stream([examples[0], examples[0]])
+    assert len({first, second, first}) == 2
+    assert vars(replace(first, class_name="other")) == vars(first) | {"class_name": "other"}
