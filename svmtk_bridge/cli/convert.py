@@ -12,6 +12,7 @@ from svmtk_bridge import progress
 from svmtk_bridge.applications.convert import conversion_added, conversion_like, training_conversion
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.cli.session import no_collections
 from svmtk_bridge.cluster import connect
 from svmtk_bridge.conversion import read_word_classes, write_converted
 from svmtk_bridge.conversion.recipe import CHOICES
@@ -191,8 +192,12 @@ def command(
     chosen = {key: value for key, value in choices.items() if value is not None}
     if dialect == "tk" and not like:  # It has no room for the notes that a test set would need.
         chosen.setdefault("views", [])
+    may_leave_cycles = parser or like or scheduler or choices["vectors"] or choices["operations"]
     with progress.shown():
-        with connect(scheduler) if scheduler else nullcontext() as cluster:
+        with (
+            nullcontext() if may_leave_cycles else no_collections(),
+            connect(scheduler) if scheduler else nullcontext() as cluster,
+        ):
             if earlier:
                 conversion = conversion_added(earlier, source, chosen, word_classes, cluster)
             elif like:

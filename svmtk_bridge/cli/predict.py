@@ -6,6 +6,7 @@ import click
 
 from svmtk_bridge.cli import console, options
 from svmtk_bridge.cli.overwriting import refuse_overwriting
+from svmtk_bridge.cli.session import no_collections
 from svmtk_bridge.files import STANDARD_OUTPUT
 
 
@@ -53,7 +54,8 @@ def command(
 
     refuse_overwriting(output, examples, model)
     with console.progress_beside(output):
-        loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
+        with no_collections():
+            loaded = Model.load(model, threads=threads, encoding=encoding, rer=rer)
         loaded = loaded.with_threshold(threshold)
         notes, choice = Notes(), Choice(representations, like=loaded.support, several_labels=True)
         stream = stream_examples(examples, notes, encoding, choice=choice)

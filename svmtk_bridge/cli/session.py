@@ -117,3 +117,15 @@ def _few_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
+        gc.unfreeze()
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """For a part of a session that makes millions of lasting objects, and no cycles."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

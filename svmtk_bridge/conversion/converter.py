@@ -27,6 +27,7 @@ from svmtk_bridge.corpora.reading import Reading
 from svmtk_bridge.corpora.spacy_parser import SpacyParser, as_parser
 from svmtk_bridge.errors import InputError, LimitError, parameter
 from svmtk_bridge.examples import ExampleFile, Learnt, Miss, Notes, format_info
+from svmtk_bridge.examples.escaping import escape_info
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.native import MAX_NODES
 from svmtk_bridge.tasks import Candidate, Task
@@ -151,7 +152,8 @@ class Converter:
             positive = classes[number]
             if labelled and number not in gold.unlabelled:
                 negative = task.options.negative
-                candidates = [c.with_class(positive.get(c.indices, negative)) for c in candidates]
+                for candidate in candidates:
+                    candidate.class_name = positive.get(candidate.indices, negative)
             sentence = self._as_features_see(annotated)
             each = SentenceCandidates(document.name, sentence, candidates, task.group(annotated))
             problem = self._too_large_a_tree(each) if origin_of(document).skip_bad else ""
@@ -290,7 +292,7 @@ class Converter:
         """An example's target, and how its comment begins. Of several classes, the first counts."""
         if not class_name:
             return _UNLABELLED, ""
-        beginning = format_info({"class": class_name}) + " "
+        beginning = f"class={escape_info(class_name)} "
         if self.recipe.classes == NUMBERS:
             return float(class_name), beginning
         first = classes_in(class_name, self.recipe.classes)[0]

@@ -86,6 +86,8 @@ def _written_tokens(block: Block) -> list[tuple[str, int, int]]:
 
 
 def _written_text(block: Block) -> str:
+    if not block.multiword_tokens:
+        return " ".join([token.form for token in block.sentence.tokens])
     return " ".join([form for form, _, _ in _written_tokens(block)])
 
 

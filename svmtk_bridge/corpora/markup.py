@@ -126,6 +126,8 @@ def read_xml(path: StrPath, encoding: str) -> Element:
             f"{error.offset + 1} ({expat.ErrorString(error.code)}); "
             "check the tags, and that & and < in text are written &amp; and &lt;"
         ) from error
+    # These refer to the parser, and that cycle would keep the whole tree in memory.
+    parser.StartElementHandler = parser.EntityDeclHandler = parser.SkippedEntityHandler = None
     content = "".join(pieces)
     for element in elements:
         element.content = content

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from svmtk_bridge.corpora.alignment import skeleton, without_escapes
@@ -156,11 +156,13 @@ def _reason_without_tokens(span: Span, standoff: Standoff) -> str:
 
 def with_parse(standoff: Standoff, sentences: Sequence[Sentence]) -> Standoff:
     """Take another parser's sentences, and count the words that they leave out."""
-    words, text, gaps = _words(sentences), without_escapes(standoff.text), []
+    text, gaps = without_escapes(standoff.text), []
+    places = [(start, end) for each in sentences for start, end in each.offsets if start < end]
     for cursor, end in standoff.body or ((0, len(text)),):
-        for word in _touching(words, cursor, end):
-            gaps.append(text[cursor : word.start])
-            cursor = word.end
+        first = bisect_right(places, cursor, key=itemgetter(1))
+        for word_start, word_end in places[first : bisect_left(places, end, key=itemgetter(0))]:
+            gaps.append(text[cursor:word_start])
+            cursor = word_end
         gaps.append(text[cursor:end])
     remarks = dict(standoff.remarks)
     left_out = sum(bool(skeleton(word)) for word in " ".join(gaps).split())

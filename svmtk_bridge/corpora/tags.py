@@ -27,6 +27,8 @@ def tagged_spans(tags: Iterable[str]) -> Iterator[tuple[str, int, int]]:
     """The type, start and end of each entity. A bare type counts as its `I-` tag."""
     open_type, start = "", 0
     for index, tag in enumerate([*tags, "O"]):
+        if tag == "O" and not open_type:
+            continue
         if has_prefix(tag):
             prefix, type_ = tag[0], tag[2:]
         else:

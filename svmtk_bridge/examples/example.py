@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, cast
 
 from svmtk_bridge.diagrams.boxes import boxes_of_text
 from svmtk_bridge.examples.escaping import escape_info, unescape
@@ -75,6 +76,12 @@ class Example:
         return SentenceId(info_value(self, "doc"), info_value(self, "sent"))
 
 
+class _Unfinished:
+    """An `Example` before it is frozen, whose fields can be set at the usual speed."""
+
+    __slots__ = Example.__slots__
+
+
 def written_example(
     trees: Iterable[str],
     vectors: Iterable[str],
@@ -85,17 +92,18 @@ def written_example(
     place: str = "",
     notes: Notes | None = None,
 ) -> Example:
-    """An `Example` of texts that are already spelt as in a file, in a third of the usual time."""
-    example, put = object.__new__(Example), object.__setattr__
-    put(example, "trees", tuple(map(FileTree, trees)))
-    put(example, "vectors", tuple(vectors))
-    put(example, "target", target)
-    put(example, "comment", comment)
-    put(example, "qid", qid)
-    put(example, "cost", cost)
-    put(example, "place", place)
-    put(example, "notes", notes)
-    return example
+    """An `Example` of texts that are already spelt as in a file, which need no checks."""
+    example: Any = _Unfinished()
+    example.trees = tuple(map(FileTree, trees))
+    example.vectors = tuple(vectors)
+    example.target = target
+    example.comment = comment
+    example.qid = qid
+    example.cost = cost
+    example.place = place
+    example.notes = notes
+    example.__class__ = Example
+    return cast(Example, example)
 
 
 def stored_sentence(example: Example) -> StoredSentence | None:

@@ -39,9 +39,6 @@ class Candidate:
     class_name: str = ""
     """The gold class, which may be the negative one. It is empty if there is no annotation."""
 
-    def with_class(self, class_name: str) -> "Candidate":
-        return Candidate(self.indices, self.ids, self.texts, self.types, class_name)
-
     def comment(self, id_keys: tuple[str, ...]) -> str:
         """How the comment of its example describes it."""
         values = self.ids + self.texts + self.types

@@ -103,7 +103,7 @@ class Task(ABC):
 
     @abstractmethod
     def candidates(self, sentence: Sentence) -> list[Candidate]:
-        """Everything in the sentence that gets a class, still without one."""
+        """Everything in the sentence that gets a class, as new objects still without one."""
 
     @abstractmethod
     def wanted(self) -> str:

@@ -1,9 +1,11 @@
+import gc
 import json
 import shutil
 
 import pytest
 
 from svmtk_bridge import read_examples
+from svmtk_bridge.corpora.markup import read_xml
 
 
 @pytest.fixture
@@ -145,3 +147,16 @@ def test_an_input_is_not_overwritten(run, formats, tmp_path):
     result = run("convert", "--from", "conllu", tmp_path, "-o", path, status=1)
     assert "also an input" in result.output
     assert path.read_bytes() == (formats / "conllu/sample.conllu").read_bytes()
+
+
+@pytest.mark.parametrize(("target", "status"), [("LAT", 0), ("lat", 1)])
+def test_the_cycle_collector_is_left_as_it_was(convert, target, status):
+    convert("conllu", "--target", target, status=status)
+    assert gc.isenabled()
+    assert gc.get_freeze_count() == 0
+
+
+def test_reading_xml_leaves_nothing_for_the_cycle_collector(formats):
+    gc.collect()
+    read_xml(formats / "ace" / "sample.apf.xml", "utf-8")
+    assert gc.collect() == 0

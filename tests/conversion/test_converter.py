@@ -1,5 +1,6 @@
 import os
 import re
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -189,3 +190,11 @@ def test_a_failure_in_a_process_is_reported_and_leaves_no_file(tmp_path, operati
     with pytest.raises(error, match=message):
         write(tmp_path / "a.dat", many(), Recipe(operations=["failing"]), processes=2)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("task", ["tokens", "spans"])
+def test_converting_changes_no_token_of_the_documents(formats, task):
+    documents = read_corpus("conllu", [formats / "spans" / "sample.conllu"])
+    before = deepcopy(documents)
+    convert(documents, Recipe(task=task, target="Span"), labelled=False)
+    assert documents == before

@@ -1,3 +1,4 @@
+from dataclasses import FrozenInstanceError
 from itertools import product
 
 import pytest
@@ -69,3 +70,10 @@ def test_one_string_is_not_taken_for_a_tuple_of_trees():
 def test_a_target_that_is_no_number_is_not_written():
     with pytest.raises(InputError, match="the target 'yes' is no number"):
         format_line(Example(trees=["(a b)"], target="yes"))
+
+
+def test_a_parsed_line_is_an_ordinary_frozen_example():
+    example = parse_line("+1 |BT| (a (b)) |ET|")
+    assert {example} == {Example(trees=["(a (b))"], target=1)}
+    with pytest.raises(FrozenInstanceError):
+        example.target = -1

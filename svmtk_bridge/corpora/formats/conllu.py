@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby, repeat
@@ -112,15 +112,15 @@ def _standoff(
         if text or offset:
             text += "\n\n" if _has_comment(block.lines, "newpar") else "\n"
         parse = block.sentence
-        written = written_forms(parse.tokens, block.multiword_tokens)
         # The `# text` line serves if it has the words as they are written.
         line = parse.text
-        offsets = _offsets(written, line, len(text))
+        offsets = _offsets(block, line, len(text))
         if not offsets:
+            written = written_forms(parse.tokens, block.multiword_tokens)
             spelt = "".join(form + " " * space for form, _, space in written)
             _, _, last_space = written[-1]
             line = spelt.removesuffix(" " * last_space)
-            offsets = _offsets(written, line, len(text))
+            offsets = _offsets(block, line, len(text))
         text += line
         id_ = distinct(parse.id, ids)
         label = _comment(block, key) if key else ""
@@ -142,13 +142,13 @@ def _has_comment(lines: Iterable[str], key: str) -> bool:
     return any(line[0] == "#" and line.lstrip("# ").startswith(key) for line in lines)
 
 
-def _offsets(written: Sequence[tuple[str, int, bool]], text: str, shift: int) -> tuple[Range, ...]:
+def _offsets(block: Block, text: str, shift: int) -> tuple[Range, ...]:
     """The place of each word. The words of a multiword token share its place."""
-    offsets = verbatim_offsets([form for form, _, _ in written], text, shift)
-    counts = [count for _, count, _ in written]
-    if offsets and sum(counts) > len(counts):
-        return tuple(chain(*map(repeat, offsets, counts)))
-    return tuple(offsets)
+    tokens = block.sentence.tokens
+    if not block.multiword_tokens:
+        return tuple(verbatim_offsets([token.form for token in tokens], text, shift))
+    forms, counts, _ = zip(*written_forms(tokens, block.multiword_tokens), strict=True)
+    return tuple(chain(*map(repeat, verbatim_offsets(forms, text, shift), counts)))
 
 
 def _label(misc: Mapping[str, str], key: str) -> str:
