@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svmtk_bridge.arrays import Indices
-from svmtk_bridge.conversion.views import views_of
+from svmtk_bridge.conversion.views import starting_views
 from svmtk_bridge.evaluation.answers import AnswerKey
 from svmtk_bridge.evaluation.blocks import Assessed, Blocks
 from svmtk_bridge.evaluation.folds import Fold
@@ -59,7 +59,7 @@ class Tuner:
 
     def tune(self, choices: Choices, *, every_fold: bool = False) -> Tuned:
         """Of large data, only as many folds are held out as a score needs, unless `every_fold`."""
-        views = views_of(self.data.examples)
+        views = starting_views(self.data.examples)
         count = math.ceil(_ENOUGH_HELD_OUT * len(self.folds) / len(self.data.examples))
         folds = self.folds if every_fold else self.folds[:count]
         self.data.reserved = self._bytes_needed(len(folds))

@@ -43,9 +43,16 @@ def views_of(examples: Sequence[Example]) -> tuple[View, ...]:
     if has_word_space(examples):
         trees = View(TREE, "sptk:sim=kelp,cap=20")
     if any(any(example.vectors) for example in examples):
-        weight = recipe.rules.lone_features_weight if recipe else 1
-        return trees, View(FEATURES, "linear", weight)
+        return trees, View(FEATURES, "linear")
     return (trees,)
+
+
+def starting_views(examples: Sequence[Example]) -> tuple[View, ...]:
+    """The views from which tuning starts. Lone flat features get their task's weight."""
+    views, recipe = views_of(examples), recipe_of(examples[0].notes)
+    if recipe and views[1:] == (View(FEATURES, "linear"),):
+        return views[0], View(FEATURES, "linear", recipe.rules.lone_features_weight)
+    return views
 
 
 def _tree_kernel(examples: Sequence[Example], style: Style | None) -> str:

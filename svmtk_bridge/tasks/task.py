@@ -51,7 +51,7 @@ class Task(ABC):
     vector_views: ClassVar[Sequence[View]] = (*views, View(POOLS, "rbf@:g=0.5"))
     """The same where words have vectors."""
     lone_features_weight: ClassVar[float] = 1
-    """The weight of the flat features where an example has no other vector."""
+    """The weight from which tuning starts for the flat features, if there is no other vector."""
     keys: ClassVar[tuple[str, ...]] = ()
     """The options that only the tasks which list them have."""
     ids: ClassVar[tuple[str, ...]] = ()

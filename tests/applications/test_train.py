@@ -79,7 +79,7 @@ def test_the_default_kernel_suits_the_examples():
     assert default_kernel([replace(both, trees=())]) == "linear"
     assert (
         default_kernel([replace(both, notes=Notes(Recipe(task="relations").to_dict()))])
-        == "path-dtk+4*linear"
+        == "path-dtk+linear"
     )
 
 

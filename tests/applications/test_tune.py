@@ -66,7 +66,7 @@ def test_a_few_sentences_are_tuned_on_if_they_have_many_words():
 def test_a_view_that_does_harm_is_dropped(monkeypatch):
     """The feature tells the class, and the trees drown it."""
     views = search.View("tree", "ptk", 3000), search.View("features", "linear")
-    monkeypatch.setattr(tune, "views_of", lambda examples: views)
+    monkeypatch.setattr(tune, "starting_views", lambda examples: views)
     examples = [
         replace(each, vectors=[f"{1 if each.target > 0 else 2}:1 {n + 3}:1"])
         for n, each in enumerate(noise(150, 0))
@@ -92,20 +92,20 @@ def test_trees_must_earn_their_time_where_the_support_vectors_outgrow_memory(
         blanks = [{"trees": each.trees} for each in noise(200, 0)]
     examples = [replace(each, **blank) for each, blank in zip(examples, blanks, strict=True)]
     views = search.View("tree", "ptk"), search.View("features", "linear")
-    monkeypatch.setattr(tune, "views_of", lambda examples: views)
+    monkeypatch.setattr(tune, "starting_views", lambda examples: views)
     assert train(examples).kernel.uses_trees == keeps_trees
 
 
 def test_where_the_support_vectors_outgrow_memory_no_view_is_left_that_takes_hours(monkeypatch):
     monkeypatch.setattr(tune.Tuner, "_room", lambda self: 4 * 20**2)
     views = search.View("tree", "sptk"), search.View("pooled-words", "rbf@0:g=0.5", 2)
-    monkeypatch.setattr(tune, "views_of", lambda examples: views)
+    monkeypatch.setattr(tune, "starting_views", lambda examples: views)
     assert train(make_examples(200, noise=0.2)).kernel.spec == "2*linear@0"
 
 
 def test_the_decay_is_raised_where_only_distant_children_tell_the_class(monkeypatch):
     """The class is the order of two words that have three others between them."""
-    monkeypatch.setattr(tune, "views_of", lambda examples: (search.View("tree", "ptk"),))
+    monkeypatch.setattr(tune, "starting_views", lambda examples: (search.View("tree", "ptk"),))
     generator = random.Random(0)
 
     def example(target):

@@ -48,7 +48,7 @@ def test_any_selection_of_examples_keeps_the_recipe(tmp_path):
     split = train_test_split(examples, test_size=0.5)[0]
     for some in (examples[:], list(examples), split, pickle.loads(pickle.dumps(split)), part):
         assert notes_of(some).recipe == examples.notes.recipe
-        assert default_kernel(some) == "path-dtk+4*linear"
+        assert default_kernel(some) == "path-dtk+linear"
     assert list(part.notes.sentences) == [("doc", "1")]
     assert default_kernel(tk) == "path-dtk+linear"
     assert identify(tk[0]) == identify(examples[0]) != identify(examples[-1])
