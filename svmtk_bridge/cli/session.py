@@ -126,6 +126,6 @@ def no_collections() -> Iterator[None]:
     gc.disable()
     try:
         yield
+        gc.freeze()  # Not after an error, whose traceback is a cycle that holds all that was read.
     finally:
-        gc.freeze()
         gc.enable()

@@ -15,7 +15,7 @@ def test_spans_score_as_with_train_and_evaluate(relations):
     )
     results = relations.run(f'[recipe]\ntask = "spans"\n{SYSTEM.format("ptk+linear")}{baselines}')
     names = map(relations.names, ("train", "test"))
-    expected, _ = relations.from_scratch(*names, "ptk+linear", recipe={"task": "spans"})
+    expected, _ = relations.from_scratch(*names, "ptk+linear", recipe={"task": "spans"}, c=1)
     assert results["systems"][0]["test"]["classes"] == expected.as_dict()["classes"]
     assert list(results["data"]["test"]["gold"]) == ["Organisation", "Person", "Place"]
     assert all(system["test"]["f1"] > 0.5 for system in results["systems"])
