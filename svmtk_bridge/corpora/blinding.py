@@ -42,10 +42,8 @@ def blinded(sentence: Sentence, parser: SpacyParser) -> Sentence:
     for start, end in pairwise(sorted(edges)):
         if start in hidden:
             number = numbers.setdefault(name_of(sentence.tokens[start:end]), len(numbers) + 1)
-            token = tokens[words_before[start]]
-            tokens[words_before[start]] = replace(
-                token, misc={**token.misc, _NAME_KEY: str(number)}
-            )
+            word = words_before[start]
+            tokens[word] = tokens[word].with_misc({**tokens[word].misc, _NAME_KEY: str(number)})
     return replace(sentence, tokens=tuple(tokens), mentions=mentions, offsets=(), lines=())
 
 

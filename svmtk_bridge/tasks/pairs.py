@@ -1,6 +1,6 @@
 """A class for each pair of texts: paraphrase, entailment, or answers ranked within a group."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,7 +13,6 @@ from svmtk_bridge.tasks.text_features import alignment_features, content_lemmas,
 from svmtk_bridge.tasks.views import ATTENTION, FEATURES, FIRST_TEXT, POOLS, View
 from svmtk_bridge.trees import words
 from svmtk_bridge.trees.sentence_trees import SHARED, part
-from svmtk_bridge.trees.tree import Tree
 
 
 class Pairs(Sentences):
@@ -50,13 +49,10 @@ class Pairs(Sentences):
 
     def spans(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
         """Only the second text, such as an answer."""
-        return [(each.start, each.end) for each in sentence.mentions[1:]]
+        return self.parts(sentence, candidate)[1:]
 
     def parts(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
         return [(each.start, each.end) for each in sentence.mentions]
-
-    def pools(self, sentence: Sentence, candidate: Candidate, whole: Tree) -> list[Sequence[int]]:
-        return [range(each.start, each.end) for each in sentence.mentions]
 
     def vector_features(self, sentence: Sentence, vectors: Floats) -> Features:
         cut = sentence.mentions[1].start
@@ -68,7 +64,7 @@ class Pairs(Sentences):
 
 def _marked(text: Sentence, shared: set[str]) -> Sentence:
     tokens = (
-        replace(token, misc={**token.misc, SHARED: ""}) if words.lemma(token) in shared else token
+        token.with_misc({**token.misc, SHARED: ""}) if words.lemma(token) in shared else token
         for token in text.tokens
     )
     return replace(text, tokens=tuple(tokens))

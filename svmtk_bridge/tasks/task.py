@@ -179,13 +179,13 @@ class Task(ABC):
         return []
 
     def parts(self, sentence: Sentence, candidate: Candidate) -> list[Range]:
-        """The ranges of tokens that the further views look at."""
+        """The ranges of tokens that the pools and the further views look at."""
         return self.spans(sentence, candidate)
 
     def pools(self, sentence: Sentence, candidate: Candidate, whole: Tree) -> list[Sequence[int]]:
         """The sets of tokens whose mean word vectors describe the candidate. One may be empty."""
-        spans = self.spans(sentence, candidate) or [(0, len(sentence.tokens))]
-        return [range(start, end) for start, end in spans]
+        parts = self.parts(sentence, candidate) or [(0, len(sentence.tokens))]
+        return [range(start, end) for start, end in parts]
 
     def texts(self, sentence: Sentence) -> tuple[str, ...]:
         """The sentence's text, or for a pair its two texts."""
