@@ -236,7 +236,7 @@ class Converter:
         batch.vectors = list(zip(*columns, strict=True))
         notes.size = len(features)
         if self.vectors:
-            notes.tables = (rows.table(batch.examples()),)
+            notes.tables = (rows.table(batch),)
         return batch
 
     def subjects(self, sentences: Sequence[SentenceCandidates]) -> list[Subject]:

@@ -11,10 +11,10 @@ import numpy as np
 
 from svmtk_bridge import native
 from svmtk_bridge.cluster import Cluster
+from svmtk_bridge.conversion.batch import Batch
 from svmtk_bridge.conversion.recipe import Recipe
 from svmtk_bridge.corpora.document import Sentence
 from svmtk_bridge.errors import InputError, parameter
-from svmtk_bridge.examples import Example
 from svmtk_bridge.files import StrPath
 from svmtk_bridge.tasks.views import ATTENTION, LOWER_LAYER, OF_ENCODERS, TEXT_VECTOR
 from svmtk_bridge.vectors.encoder import FASTEST, Encoder
@@ -191,9 +191,10 @@ class VectorRows:
         """The vector that is this one row."""
         return f"@{self._add(row)}"
 
-    def table(self, examples: Iterable[Example]) -> VectorTable:
-        """The rows that these examples refer to. A tree need not show all words."""
-        texts = [text for each in examples for text in (*each.trees, *each.vectors[1:])]
+    def table(self, batch: Batch) -> VectorTable:
+        """The rows that the batch's examples refer to. A tree need not show all words."""
+        texts = [text for trees in batch.trees for text in trees]
+        texts += [text for vectors in batch.vectors for text in vectors[1:]]
         ids_by_size = defaultdict(list)
         for each in np.unique(native.references(texts)).tolist():
             ids_by_size[len(self._rows[each])].append(each)
