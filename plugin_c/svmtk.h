@@ -396,7 +396,8 @@ typedef struct svmtk_features svmtk_features;
 bool svmtk_kernel_is_explicit(const svmtk_kernel *kernel);
 
 /* The same with any tree kernels in the sum. Of these, the features have only the labels and the
- * partial tree kernel's short paths. So their sums are then estimates, and serve no descent. */
+ * partial tree kernel's short paths. So their sums are then estimates, and a descent on them gives
+ * only a start. */
 bool svmtk_kernel_has_features(const svmtk_kernel *kernel);
 
 /* Copies the examples' features. It fails with SVMTK_PAST_LIMIT if they need over most_bytes,
